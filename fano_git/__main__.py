@@ -1,0 +1,3 @@
+from fano_git.cli import main
+
+main()

@@ -1,0 +1,35 @@
+"""Telling fenced code from the rest of a Markdown text."""
+
+import re
+from collections.abc import Iterator
+
+_FENCE = re.compile(r"^[ \t]*(`{3,}(?![^\n]*`)|~{3,})([^\n]*)$", re.MULTILINE)
+
+
+def _fences(text: str) -> Iterator[tuple[int, int | None, str]]:
+    """Each fenced block's start, its end if it has one, and its opening mark."""
+    opening = None
+    for fence in _FENCE.finditer(text):
+        if opening is None:
+            opening = fence
+        elif fence[1].startswith(opening[1]) and not fence[2].strip():
+            yield opening.start(), fence.end(), opening[1]
+            opening = None
+    if opening:
+        yield opening.start(), None, text[opening.start() : opening.end(1)]
+
+
+def open_fence(text: str) -> str | None:
+    """The line that would close the code block in which the text ends."""
+    return next((mark for _, end, mark in _fences(text) if end is None), None)
+
+
+def blank_code(text: str, *, unclosed: bool = True) -> str:
+    """The text with fenced blocks turned into empty lines, at the same offsets."""
+    pieces, position = [], 0
+    for start, end, _ in _fences(text):
+        if end is not None or unclosed:
+            end = len(text) if end is None else end
+            pieces += [text[position:start], "\n" * (end - start)]
+            position = end
+    return "".join(pieces) + text[position:]

@@ -1,0 +1,1 @@
+"""Embeddings and the Chroma sidecar. Everything here can be rebuilt from the files."""

@@ -1,0 +1,97 @@
+"""Does a description mean this claim? Similarity finds the candidate; this decides.
+
+The decision always uses the local model, on which the weights were fitted.
+"""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import Indel
+
+from fano_git.core.text import gist
+from fano_git.core.wording import Wording, disagreement, overlap, stem, wording
+from fano_git.index import linear
+from fano_git.index.embedders import local
+
+# In a small repository the runner-up is far away by chance, which is no evidence for the leader.
+_LEAST_RIVAL = 0.5
+_UNRELATED = 0.4
+
+
+class Candidate(NamedTuple):
+    description: str
+    claim: str
+    runner_up: str = ""  # the next most similar claim
+
+
+def scores(candidates: Sequence[Candidate]) -> list[float]:
+    """The probability that each description means its claim."""
+    weights = linear.weights("links")
+    return [
+        1.0
+        if gist(candidate.description) == gist(candidate.claim)
+        else linear.probability(row @ weights[:-1] + weights[-1])
+        if row
+        else 0.0
+        for candidate, row in zip(candidates, features(candidates), strict=True)
+    ]
+
+
+def features(candidates: Sequence[Candidate]) -> list[list[float] | None]:
+    """None where a link is out of the question."""
+    embed = local()
+    embed([text for candidate in candidates for text in candidate])
+    possible = [_possible(candidate) for candidate in candidates]
+    texts = [text for candidate, kept in zip(candidates, possible, strict=True) if kept for text in candidate[:2]]
+    embed([word for text in texts for word in wording(text).words])
+    return [_features(candidate) if kept else None for candidate, kept in zip(candidates, possible, strict=True)]
+
+
+def _possible(candidate: Candidate) -> bool:
+    asked, offered = wording(candidate.description), wording(candidate.claim)
+    description, claim = local()(candidate[:2])
+    related = bool(asked.words and offered.words) and description @ claim >= _UNRELATED
+    return related and not disagreement(asked, offered)
+
+
+def _features(candidate: Candidate) -> list[float]:
+    embed = local()
+    asked, offered = wording(candidate.description), wording(candidate.claim)
+    description, claim, runner_up = embed(candidate)
+    cosine = float(description @ claim)
+    margin = min(0.3, cosine - max(float(description @ runner_up), _LEAST_RIVAL))
+
+    # How well each word of the description is matched by some word of the claim, from 0 to 1.
+    alike = np.clip((embed(asked.words) @ embed(offered.words).T - 0.35) * 2, 0, 1).max(axis=1)
+    alike[np.isin(asked.stems, offered.stems)] = 1
+    rarity = np.array([embed.rarity(word) for word in asked.words])
+    matched = float(alike @ rarity)
+
+    covered = overlap(asked, offered)
+    length = min(1, len(asked.tokens) / len(offered.tokens))
+    copied = Indel.normalized_similarity(asked.tokens, offered.tokens)
+    common = [1, cosine, margin, matched / rarity.sum(), covered, length, math.log1p(matched)]
+    # In a near copy, the little that differs is the point. In a paraphrase, differences are expected.
+    reordered, displaced = _rearrangement(asked, offered)
+    near = [*common, copied, 1 - alike.min(), reordered * (1 - alike.min()), displaced * copied, displaced * covered**4]
+    far = [*common, length * ((1 - alike) * rarity).max()]
+    if copied >= 0.6 or min(covered, overlap(offered, asked)) >= 0.8:
+        return [*near, *[0.0] * len(far)]
+    return [*[0.0] * len(near), *far]
+
+
+def _rearrangement(one: Wording, other: Wording) -> tuple[bool, bool]:
+    """Whether the shared words come in another order, and whether one has taken another's place."""
+    shared = set(one.stems) & set(other.stems)
+    if [word for word in one.stems if word in shared] == [word for word in other.stems if word in shared]:
+        return False, False
+
+    def places(statement: Wording) -> set[tuple[str, str]]:
+        stems = ["", *(stem(token) for token in statement.tokens if token not in ("a", "an", "the"))]
+        return {(before, word) for before, word in pairwise(stems) if word in shared}
+
+    ours, theirs = places(one), places(other)
+    return True, bool({before for before, _ in ours - theirs} & {before for before, _ in theirs - ours})

@@ -1,0 +1,1 @@
+"""Files and git: the one place where knowledge is read from disk and written to it."""

@@ -1,0 +1,84 @@
+"""A chunk as a Markdown file."""
+
+import re
+
+from fano_git.core.chunk import Chunk
+from fano_git.core.errors import FanoError
+from fano_git.core.text import fingerprint, slug
+from fano_git.store import editing, front_matter
+from fano_git.store.fields import CHUNK_FIELDS, read_fields
+from fano_git.store.front_matter import Block, Commented, Document
+
+FOLDER = "knowledge/chunks"
+
+_ORDER = list(CHUNK_FIELDS)
+_TITLE = re.compile(r"#{1,6} [^\n]*\n\s*(?=\S)")
+_COMMENT_LINE = re.compile(r"^<!--(?:(?!-->|<!--).)*-->[ \t]*(?:\n|\Z)", re.MULTILINE | re.DOTALL)
+_SYNONYMS = {"depends": "depends_on", "dependencies": "depends_on", "rated": "rating", "rate": "rating"}
+
+
+def parse(document: Document) -> Chunk:
+    fields = read_fields(CHUNK_FIELDS, document.value, document.line)
+    if "id" not in fields:
+        raise FanoError("no `id`. Add one that no other chunk has.", line=document.line("id"))
+    insight = document.body.replace("\r\n", "\n").strip()
+    if not fields.get("monolithic"):
+        insight = _COMMENT_LINE.sub("", insight).strip() if "<!--" in insight else insight
+        insight = insight[title.end() :] if (title := _TITLE.match(insight)) else insight
+    if not insight:
+        raise FanoError("no claim. Write it below the front-matter.", line=document.body_line)
+    return Chunk(insight, **fields)
+
+
+def misspelt_keys(document: Document) -> list[tuple[int, str]]:
+    """The line of each near miss of a known key, and a message. Other unknown keys are the user's own."""
+    found = []
+    for key in document.nodes.keys() - CHUNK_FIELDS.keys():
+        from rapidfuzz.distance import OSA
+
+        near = (known for known in _ORDER[1:] if OSA.distance(key, known) <= 1 + (len(known) >= 10))
+        if meant := _SYNONYMS.get(key) or next(near, None):
+            found.append((document.line(key), f"`{key}` has no effect. Did you mean `{meant}`?"))
+    return sorted(found)
+
+
+def render(chunk: Chunk) -> str:
+    fields = {key: value for key in _ORDER if (value := _written(chunk, key)) is not None}
+    # Indented, a line of the claim cannot be taken for one of git's conflict markers.
+    return front_matter.render(fields, re.sub(r"(?m)^(?=<{7}|>{7})", " ", chunk.insight))
+
+
+def update(text: str, chunk: Chunk) -> str:
+    """The file's text with only those entries changed in which `chunk` differs from it."""
+    document = front_matter.parse(text)
+    old = parse(document)
+    changes = {key: _written(chunk, key) for key in _ORDER if getattr(chunk, key) != getattr(old, key)}
+    # Left in place, the key comes back exactly as it was when a fallen foundation is blessed again.
+    if "depends_on" in changes and chunk.weakened_by:
+        changes["depends_on"] = chunk.depends_on
+    text = editing.edit(text, changes, _ORDER)
+    if chunk.insight != old.insight:
+        line_end = "\r\n" if "\r\n" in document.yaml_text else "\n"
+        before, was, after = document.body.replace("\r\n", "\n").rpartition(old.insight)
+        body = before + chunk.insight + after if was else chunk.insight + "\n"
+        text = text.removesuffix(document.body) + body.replace("\n", line_end)
+    return text
+
+
+def path_for(chunk: Chunk, thread_path: str | None = None) -> str:
+    """Beside its siblings, in a folder named after their thread; without a thread, in one named by hash."""
+    digest = chunk.id[5:13] if re.fullmatch(r"idea_[0-9a-f]{12}", chunk.id) else fingerprint(chunk.id)[:8]
+    ending = digest if digest in chunk.id else f"{slug(chunk.id, 20)}-{digest[:4]}"
+    folder = thread_path or f"added/{digest[:2]}"
+    return f"{FOLDER}/{folder}/{slug(chunk.insight) or 'claim'}-{ending}.md"
+
+
+def _written(chunk: Chunk, key: str) -> object:
+    value = getattr(chunk, key)
+    if key == "rating":
+        return Commented(value, "⚡ blessed, ? interesting, ✗ discard")
+    if value == Chunk._field_defaults.get(key):
+        return None
+    if key == "reviews":
+        return Block({name: item for name, item in review._asdict().items() if item} for review in value)
+    return Block(value) if key == "pending_dependencies" else value

@@ -1,0 +1,112 @@
+"""Changing front-matter in place: only the lines of the entry change, and no comment is lost."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+import yaml
+
+from fano_git.core.errors import FanoError
+from fano_git.store import yamls
+from fano_git.store.front_matter import MAX_CHARACTERS, Block, Commented, entry_lines, parse, repair
+
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)")
+
+
+def edit(text: str, changes: Mapping[str, object], order: Sequence[str]) -> str:
+    """Set keys, or remove those set to None. A new key goes after its nearest predecessor in `order`."""
+    for key, value in changes.items():
+        document = parse(text)
+        lines = _LINE.findall(document.yaml_text)
+        if key in document.nodes:
+            first, last = _extent(*document.nodes[key])
+            repaired = [line.rstrip("\r\n") for line in _LINE.findall(repair(document.yaml_text))]
+            new = _rewrite(repaired, *document.nodes[key], value)
+        else:
+            earlier = [name for name in order[: order.index(key)] if name in document.nodes]
+            first = last = _extent(*document.nodes[earlier[-1]])[1] if earlier else 0
+            margin = next((" " * name.start_mark.column for name, _ in document.nodes.values()), "")
+            new = [] if value is None else [margin + line for line in entry_lines(key, value)]
+        line_end = "\r\n" if text[: document.start].endswith("\r\n") else "\n"
+        lines[first:last] = [line.replace(yamls.QUESTION_MARK, "?") + line_end for line in new]
+        text = text[: document.start] + "".join(lines) + text[document.start + len(document.yaml_text) :]
+    return text
+
+
+def _is_block(node: yaml.Node) -> bool:
+    return isinstance(node, yaml.CollectionNode) and not node.flow_style
+
+
+def _children(node: yaml.Node) -> list[yaml.Node]:
+    return [child for pair in node.value for child in pair] if isinstance(node, yaml.MappingNode) else node.value
+
+
+def _extent(first: yaml.Node, last: yaml.Node) -> tuple[int, int]:
+    """The lines from one node to the end of another, without the comments that YAML counts into a block."""
+    for _ in range(yamls.MAX_DEPTH):
+        last = _children(last)[-1] if _is_block(last) else last
+    if last.start_mark.line < first.start_mark.line:
+        raise FanoError("fano does not edit a YAML alias. Write the value out.")
+    return first.start_mark.line, last.end_mark.line + bool(last.end_mark.column)
+
+
+def _scalars(node: yaml.Node) -> Iterator[yaml.Node]:
+    if isinstance(node, yaml.ScalarNode):
+        yield node
+    else:
+        for child in _children(node):
+            yield from _scalars(child)
+
+
+def _comments(lines: list[str], first: int, last: int, node: yaml.Node) -> dict[int, str]:
+    """The comments on these lines, each with the space before it, by line."""
+    found = {}
+    scalars = [(scalar.start_mark, scalar.end_mark) for scalar in _scalars(node)]
+    for number in range(first, last):
+        if any(start.line <= number < end.line for start, end in scalars):
+            continue
+        column = max((end.column for _, end in scalars if end.line == number), default=0)
+        if comment := re.search(r"(?:^\s*|\s+)#.*", lines[number][column:]):
+            found[number] = comment[0]
+    return found
+
+
+def _rewrite(lines: list[str], key: yaml.Node, old: yaml.Node, new: object) -> list[str]:
+    first, last = _extent(key, old)
+    comments = _comments(lines, first, last, old)
+    if new is None:
+        return [comment.lstrip() for comment in comments.values()]
+    if isinstance(new, Commented):
+        new = new.value
+    if isinstance(new, tuple) and (old.value == "" or (_is_block(old) and isinstance(old, yaml.SequenceNode))):
+        return _rewrite_items(lines, key, old, new, comments)
+    head = lines[first][: key.end_mark.column]
+    if isinstance(new, Block) and isinstance(old, yaml.SequenceNode) and old.value:
+        new = tuple(new)  # it was written on one line, and stays so
+    written = entry_lines(head, new)
+    if (comment := comments.pop(first, None)) is not None:
+        # A comment that was set apart in a column stays in it.
+        column = len(lines[first]) - len(comment.lstrip())
+        aligned = written[0].ljust(column - 1) + " " + comment.lstrip()
+        written[0] = aligned if comment.startswith("   ") else written[0] + comment
+    return [*written, *comments.values()]
+
+
+def _rewrite_items(
+    lines: list[str], key: yaml.Node, old: yaml.Node, new: tuple[object, ...], comments: dict[int, str]
+) -> list[str]:
+    """Edit a one-item-to-a-line list. Items that stay keep their place, spelling and comments."""
+    position = key.start_mark.line + 1
+    written = [lines[key.start_mark.line]]
+    indent = " " * (old.start_mark.column if old.value else key.start_mark.column + 2)
+    present = [yamls.plain(item, MAX_CHARACTERS) for item in old.value]
+    added = [item for item in new if item not in present]
+    for node, item in zip(old.value, present, strict=True):
+        while added and isinstance(item, str) and str(added[0]) < item:
+            written.append(f"{indent}- {yamls.inline(added.pop(0))}")
+        first, last = _extent(node, node)
+        if item in new:
+            written += lines[position:last]
+        else:
+            written += [indent + comments[n].lstrip() if n >= first else lines[n] for n in range(position, last) if n in comments]
+        position = last
+    return written + [f"{indent}- {yamls.inline(item)}" for item in added]

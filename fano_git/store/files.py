@@ -1,0 +1,41 @@
+"""Bytes on disk."""
+
+import json
+import os
+from pathlib import Path
+
+from fano_git.core.errors import FanoError
+
+NOT_TEXT = "this is not UTF-8 text. If it is a text file, save it as UTF-8."
+
+
+def encoding_of(start: bytes) -> str:
+    """UTF-8, unless the first bytes show a byte-order mark."""
+    return json.detect_encoding(start)
+
+
+def decode(data: bytes) -> str:
+    """Text that a user hands over, with plain line ends."""
+    try:
+        return data.decode(encoding_of(data)).replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError:
+        raise FanoError(NOT_TEXT) from None
+
+
+def decode_exactly(data: bytes) -> str:
+    """Text that will be written back, so its byte-order mark and line ends are kept."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        raise FanoError(NOT_TEXT, line=data.count(b"\n", 0, error.start) + 1) from None
+
+
+def replace(path: Path, data: bytes) -> None:
+    """Write the whole file or leave the old one."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{os.getpid()}.{path.name[:80]}.tmp")
+    try:
+        draft.write_bytes(data)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,190 @@
+"""A knowledge repository: its settings, chunks and threads, and the lock under which they change."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from fano_git.core.chunk import Chunk, Review
+from fano_git.core.errors import FanoError, Finding
+from fano_git.core.graph import Graph, complete_id
+from fano_git.core.text import fingerprint
+from fano_git.core.thread import Thread
+from fano_git.store import chunk_file, files, front_matter, snapshot, thread_file
+from fano_git.store.cache import Cache
+from fano_git.store.git import Git, GitError
+from fano_git.store.snapshot import Snapshot
+from fano_git.store.transaction import Transaction, require_direct
+
+if TYPE_CHECKING:
+    from fano_git.core.settings import Settings
+
+_REVIEWS = Chunk._fields.index("reviews")
+_CLAIMED_ID = re.compile(rb"^id:[ \t]*[\"']?([\w.-]+)", re.MULTILINE | re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Chunks:
+    """Every chunk file of one snapshot."""
+
+    files: list[Chunk]
+    findings: list[Finding]
+    unreadable: dict[str, str]  # the id that each unreadable file seems to have, by path
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph(self.files)
+
+
+class ThreadEntry(NamedTuple):
+    """What is known of a thread without holding its messages."""
+
+    id: str
+    topic: str
+    exchanges: int
+    waiting: bool
+    opening: str
+    path: str
+
+
+@dataclass(frozen=True)
+class Threads:
+    entries: dict[str, ThreadEntry]
+    dropped: list[str]  # files that someone put in the folder, which `extract` adopts
+    findings: list[Finding]
+
+    def find(self, name: str) -> ThreadEntry:
+        """By id, by the start of an id, or by file name."""
+        by_file = [entry for entry in self.entries.values() if Path(name).name == Path(entry.path).name]
+        hint = "`fano list --threads` shows them"
+        return by_file[0] if by_file else self.entries[complete_id(name, self.entries, "raw_", "thread", hint)]
+
+
+class Repository:
+    def __init__(self, folder: Path, *, initialised: bool = True) -> None:
+        if not folder.is_dir():
+            raise FanoError("no such folder.", str(folder))
+        try:
+            root, git_dir = Git(folder)("rev-parse", "--show-toplevel", "--absolute-git-dir").split("\n")
+        except GitError as error:
+            if "not a git repository" not in error.message:
+                raise
+            raise FanoError("this is not in a git repository. Run `fano init`.", str(folder.resolve())) from None
+        self.root, self.git_dir = Path(root).resolve(), Path(git_dir)
+        self.git = Git(self.root)
+        self.private = self.git_dir / "fano"
+        self._chunk_cache = Cache(self.private / "chunks.cache")
+        self._thread_cache = Cache(self.private / "threads.cache")
+        if Transaction(self.root, self.git_dir).journal.exists():
+            with self.transaction():
+                pass
+        if initialised and not (self.root / "knowledge").is_dir():
+            raise FanoError("this repository has no `knowledge` folder. Run `fano init`.", str(self.root))
+
+    def settings(self) -> "Settings":
+        from fano_git.store import settings_file
+
+        require_direct(self.root, settings_file.PATH)
+        path = self.root / settings_file.PATH
+        return settings_file.parse(path.read_bytes() if path.exists() else b"")
+
+    def chunks(self, source: Snapshot | None = None) -> Chunks:
+        source = source or snapshot.on_disk(self.git, self.root, chunk_file.FOLDER)
+        blobs = {path: blob for path, blob in source.blobs.items() if _is_markdown(path)}
+        found = Chunks([], [], {})
+        for path, (fields, claimed_id, faults) in self._chunk_cache.lookup(blobs, source.read, _read_chunk).items():
+            if fields is None:
+                found.unreadable[path] = claimed_id
+            else:
+                chunk = Chunk._make((*fields, path))
+                found.files.append(chunk._replace(reviews=tuple(map(Review._make, chunk.reviews))) if chunk.reviews else chunk)
+            for line, message in faults:
+                found.findings.append(Finding(path, line, "front-matter", "error", message))
+        return found
+
+    def threads(self, source: Snapshot | None = None) -> Threads:
+        source = source or snapshot.on_disk(self.git, self.root, thread_file.FOLDER)
+        blobs = {path: blob for path, blob in source.blobs.items() if _is_markdown(path)}
+        found = Threads({}, [path for path in source.blobs if not path.lower().endswith(".md")], [])
+        for path, (fields, faults) in self._thread_cache.lookup(blobs, source.read, _read_thread).items():
+            found.findings.extend(Finding(path, line, "front-matter", "error", text) for line, text in faults)
+            if fields is None:
+                found.dropped.extend([] if faults else [path])
+            elif (entry := ThreadEntry._make((*fields, path))).id in found.entries:
+                message = f"{found.entries[entry.id].path} has the same id. Delete one of the two."
+                found.findings.append(Finding(path, 2, "duplicate-id", "error", message))
+            else:
+                found.entries[entry.id] = entry
+        return found
+
+    def thread(self, entry: ThreadEntry) -> Thread:
+        return thread_file.parse(self.read(entry.path))._replace(path=entry.path)
+
+    def read(self, path: str) -> str:
+        return files.decode_exactly((self.root / path).read_bytes())
+
+    def edit(self, chunks: Iterable[Chunk]) -> None:
+        """Bring these chunks' files in line, in the working tree. The caller holds the lock."""
+        updated = {chunk.path: updated_text(self.read(chunk.path), chunk) for chunk in chunks}
+        for path, text in updated.items():
+            files.replace(self.root / path, text.encode())
+
+    @contextmanager
+    def lock(self, name: str = "lock") -> Iterator[None]:
+        """The operating system frees this when its holder dies, so it is never stale."""
+        from filelock import FileLock
+
+        self.private.mkdir(exist_ok=True)
+        with FileLock(self.private / name):
+            yield
+
+    @contextmanager
+    def transaction(self) -> Iterator[Transaction]:
+        with self.lock():
+            transaction = Transaction(self.root, self.git_dir)
+            transaction.finish()
+            try:
+                yield transaction
+            finally:
+                transaction.finish()
+
+
+def updated_text(text: str, chunk: Chunk) -> str:
+    try:
+        return chunk_file.update(text, chunk)
+    except FanoError as error:
+        raise FanoError(error.message, chunk.path, error.line) from None
+
+
+def opening_of(thread: Thread) -> str:
+    """Threads that might continue one another share this."""
+    return fingerprint(thread.exchanges[0].prompt or thread.exchanges[0].reply) if thread.exchanges else ""
+
+
+def _is_markdown(path: str) -> bool:
+    lowered = path.lower()
+    return lowered.endswith(".md") and not lowered.endswith("/readme.md")
+
+
+def _read_chunk(data: bytes) -> tuple[tuple[Any, ...] | None, str, list[tuple[int, str]]]:
+    try:
+        document = front_matter.parse(files.decode_exactly(data))
+        chunk = chunk_file.parse(document)
+    except FanoError as error:
+        claimed = _CLAIMED_ID.search(data)
+        return None, claimed[1].decode() if claimed else "", [(error.line, error.message)]
+    fields = (*chunk[:_REVIEWS], tuple(map(tuple, chunk.reviews)), *chunk[_REVIEWS + 1 : -1])
+    return fields, "", chunk_file.misspelt_keys(document)
+
+
+def _read_thread(data: bytes) -> tuple[tuple[Any, ...] | None, list[tuple[int, str]]]:
+    if not thread_file.is_thread(data.decode(errors="replace")):
+        return None, []
+    try:
+        thread = thread_file.parse(files.decode_exactly(data))
+    except FanoError as error:
+        return None, [(error.line, error.message)]
+    return (thread.id, thread.topic, len(thread.exchanges), thread.waiting, opening_of(thread)), []

@@ -1,0 +1,112 @@
+"""A thread as a Markdown file that reads well on GitHub and gives back every message exactly."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from fano_git.core.errors import FanoError
+from fano_git.core.markdown import open_fence
+from fano_git.core.text import fingerprint, slug
+from fano_git.core.thread import Exchange, Thread
+from fano_git.store import editing, front_matter
+from fano_git.store.fields import THREAD_FIELDS, read_fields
+from fano_git.store.front_matter import Document
+
+FOLDER = "knowledge/threads"
+
+# Import changes `topic` and `updated_at`, and extraction the last three. With `created_at` between them,
+# git merges the two without a conflict.
+_ORDER = list(THREAD_FIELDS)
+_HEADING = re.compile(r"^## (Prompt|Reply|Note) \d+[^\n<]*<!-- fano(?: (\{.*\}))? -->[ \t]*$", re.MULTILINE)
+_ENDING = "<!-- fano: the message ended inside this block -->"
+# Whatever could pass for structure, or be changed by git or an editor, is written as a character reference.
+_FRAGILE = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]|&(?=#\d+;)|<(?=!-- fano)|^<(?=<{6})|^>(?=>{6})|\A\s|\s\Z", re.MULTILINE
+)
+_REFERENCE = re.compile(r"&#(\d{1,5});")
+
+
+def is_thread(text: str) -> bool:
+    """Whether fano wrote this text, rather than someone having dropped it in the folder."""
+    parts = front_matter.split(text)
+    if parts is None or not re.search(r"^id:", parts[1], re.MULTILINE):
+        return False
+    _, yaml_text, body = parts
+    return "<!-- fano" in body or (not body.strip() and "exchanges_extracted" in yaml_text)
+
+
+def parse(text: str) -> Thread:
+    document = front_matter.parse(text)
+    fields = read_fields(THREAD_FIELDS, document.value, document.line)
+    if "id" not in fields:
+        raise FanoError("no `id`. Restore it from git's history.", line=document.line("id"))
+    exchanges = tuple(_exchanges(document))
+    fields.setdefault("exchanges_extracted", len(exchanges) if fields.get("chunks_extracted") else 0)
+    return Thread(**{"topic": "", **fields}, exchanges=exchanges)
+
+
+def render(thread: Thread) -> str:
+    return front_matter.render({key: getattr(thread, key) for key in _ORDER}, _body(thread.exchanges))
+
+
+def update(text: str, thread: Thread) -> str:
+    """The file's text with only those entries and exchanges changed in which `thread` differs from it."""
+    old = parse(text)
+    changes = {key: getattr(thread, key) for key in _ORDER if getattr(thread, key) != getattr(old, key)}
+    if thread.exchanges != old.exchanges:
+        document = front_matter.parse(text)
+        line_end = "\r\n" if "\r\n" in document.yaml_text else "\n"
+        preface = _HEADING.split(document.body.replace("\r\n", "\n"), 1)[0].rstrip()
+        body = preface + "\n" * bool(preface) + _body(thread.exchanges) + "\n"
+        text = text.removesuffix(document.body) + body.replace("\n", line_end)
+    return editing.edit(text, changes, _ORDER)
+
+
+def stem_for(thread: Thread) -> str:
+    """Where the thread's file and the folder of its chunks go. The first part keeps folders small."""
+    digest = thread.id[4:12] if re.fullmatch(r"raw_[0-9a-f]{12}", thread.id) else fingerprint(thread.id)[:8]
+    ending = digest if digest in thread.id else f"{slug(thread.id, 16)}-{digest[:6]}"
+    return f"{digest[0]}/{slug(thread.topic, 40) or 'thread'}-{ending}"
+
+
+def _body(exchanges: tuple[Exchange, ...]) -> str:
+    sections = []
+    for number, exchange in enumerate(exchanges):
+        facts = {key: value for key in ("role", "model", "time") if (value := getattr(exchange, key))}
+        if exchange.prompt:
+            sections.append(_section(f"Prompt {number}", {}, exchange.prompt))
+        speaker = re.sub(r"[^\w .,:/-]", "", ", ".join(filter(None, (exchange.role, exchange.model))))
+        kind = "Reply" if exchange.prompt else "Note"
+        sections.append(_section(f"{kind} {number}" + f" ({speaker})" * bool(speaker), facts, exchange.reply))
+    return "\n".join(sections)
+
+
+def _section(title: str, facts: dict[str, str], message: str) -> str:
+    hidden = " " + json.dumps(facts).replace(">", r"\u003e") if facts else ""
+    escaped = _FRAGILE.sub(lambda match: f"&#{ord(match[0])};", message)
+    # A reply that was cut off inside a code block would swallow the rest of the page.
+    closing = f"\n{fence}\n{_ENDING}" if (fence := open_fence(escaped)) else ""
+    return f"\n## {title} <!-- fano{hidden} -->" + f"\n\n{escaped}{closing}" * bool(escaped)
+
+
+def _exchanges(document: Document) -> Iterator[Exchange]:
+    pieces = _HEADING.split(document.body.replace("\r\n", "\n"))
+    prompt = ""
+    for kind, hidden, written in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
+        before, ended, after = written.partition(f"\n{_ENDING}")
+        unclosed = before.rpartition("\n")[0] + after if ended else before
+        message = _REFERENCE.sub(lambda match: chr(int(match[1])), unclosed.strip())
+        if kind == "Prompt":
+            if prompt:
+                yield Exchange(prompt, "")
+            prompt = message
+            continue
+        try:
+            facts = json.loads(hidden or "{}")
+        except (ValueError, RecursionError):
+            line = document.text.count("\n", 0, document.text.find(hidden)) + 1
+            raise FanoError("this heading's comment is damaged. Restore it from git.", line=line) from None
+        yield Exchange(prompt, message, *(facts.get(k) and str(facts[k]) for k in ("role", "model", "time")))
+        prompt = ""
+    if prompt:
+        yield Exchange(prompt, "")
