@@ -1,0 +1,49 @@
+"""Claims that the user already has: chunk records (`insight`) and ideas (`idea_text`)."""
+
+from fano_git.core import atomicity
+from fano_git.core.chunk import ID, Chunk, new_id
+from fano_git.core.errors import FanoError
+from fano_git.core.secrets import redact
+from fano_git.core.text import fingerprint, one_line, printable
+from fano_git.core.thread import thread_id
+from fano_git.readers.conversation import Record
+from fano_git.store.fields import CHUNK_FIELDS, read_fields, text
+
+_IDEA_NAMES = {
+    "idea_id": "id",
+    "idea_text": "insight",
+    "idea_type": "type",
+    "source_raw_input_id": "source_thread_id",
+}
+
+
+def recognises(record: Record) -> bool:
+    return any(str(key).lower() in ("insight", "idea_text") for key in record)
+
+
+def read(record: Record) -> Chunk:
+    values = {_IDEA_NAMES.get(key.lower(), key.lower()): _safe(value) for key, value in record.items()}
+    insight = text(values.get("insight")).strip()
+    if not insight:
+        raise FanoError("the claim has no text")
+    source = text(values.get("source_thread_id"))
+    values["source_thread_id"] = source and thread_id(source)
+    values["id"] = _usable(text(values.get("id")) or new_id(source, insight))
+    if isinstance(edges := values.get("depends_on"), list):
+        values["depends_on"] = [_usable(text(edge)) for edge in edges if edge not in (None, "")]
+    chunk = Chunk(insight, **read_fields(CHUNK_FIELDS, values.get))
+    if chunk.monolithic or atomicity.fault(insight):
+        return chunk._replace(monolithic=True)
+    return chunk if "\n" not in insight or "$$" in insight else chunk._replace(insight=one_line(insight))
+
+
+def _usable(name: str) -> str:
+    return name if ID.fullmatch(name) else f"idea_{fingerprint(name)}"
+
+
+def _safe(value: object) -> object:
+    if isinstance(value, list):
+        return [_safe(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _safe(item) for key, item in value.items()}
+    return redact(printable(value)) if isinstance(value, str) else value
