@@ -13,18 +13,20 @@ from fitting import FOLDS, fit, folds, own_examples, read_jsonl, save
 
 from fano_git.core.settings import Dependencies
 from fano_git.index.embedders import local
-from fano_git.index.match import Candidate, features
+from fano_git.index.match import CONSIDERED, Candidate, features
 
 STRENGTH = 30
 
 
 def public(folder):
     blessed, queries = read_jsonl(folder / "blessed.jsonl"), read_jsonl(folder / "queries.jsonl")
-    similarity = local()([query["text"] for query in queries]) @ local()([claim["text"] for claim in blessed]).T
+    similarity = (
+        local()([query["text"] for query in queries]) @ local()([claim["text"] for claim in blessed]).T
+    )
     examples = []
-    for query, (first, second) in zip(queries, np.argsort(-similarity)[:, :2], strict=True):
-        candidate = Candidate(query["text"], blessed[first]["text"], blessed[second]["text"])
-        examples.append((candidate, blessed[first]["id"] == query["expect"]))
+    for query, nearest in zip(queries, np.argsort(-similarity)[:, :CONSIDERED], strict=True):
+        candidate = Candidate.best(query["text"], [blessed[row]["text"] for row in nearest])
+        examples.append((candidate, blessed[nearest[0]]["id"] == query["expect"]))
     return examples, sum(query["expect"] is not None for query in queries)
 
 
@@ -57,7 +59,10 @@ def main():
     for threshold in (0.5, 0.6, 0.65, Dependencies().semantic_match_threshold, 0.75, 0.8, 0.9):
         for name, part, total in (("public", ~is_own, linkable), ("own", is_own, labels[is_own].sum())):
             linked = labels[part & (scores >= threshold)]
-            print(f"{threshold:.2f} {name}: precision {linked.mean():.3f} recall {linked.sum() / total:.3f}", end="  ")
+            print(
+                f"{threshold:.2f} {name}: precision {linked.mean():.3f} recall {linked.sum() / total:.3f}",
+                end="  ",
+            )
         print()
     weights = fit(table[possible], labels[possible], importance[possible], STRENGTH)
     save("links", weights, "Written by training/links.py.")

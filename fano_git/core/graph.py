@@ -44,7 +44,9 @@ class Graph:
         for chunk in ready:
             if chunk.weakened_by or chunk.reworded:
                 continue
-            waits = chunk.pending_dependencies or any(result[below] == "pending" for below in chunk.depends_on)
+            waits = chunk.pending_dependencies or any(
+                result[below] == "pending" for below in chunk.depends_on
+            )
             result[chunk.id] = "pending" if waits else "solid"
             if chunk.bears_weight:
                 for above in self.dependents.get(chunk.id, ()):

@@ -32,7 +32,8 @@ _PRIVATE_KEY = re.compile(
 _TOKEN_PATTERNS = [re.compile(token) for token in _TOKENS]
 _LABELS = ("key", "token", "secret", "passw", "bearer", "authorization")
 _LABELLED = re.compile(
-    r"((?:(?:api|access|secret|private|account)[ _-]?key|token|secret)[\"'*`]{0,3}(?:\s?[:=]| is)\s{0,3}[\"'`]?"
+    r"((?:(?:api|access|secret|private|account)[ _-]?key|token|secret)"
+    r"[\"'*`]{0,3}(?:\s?[:=]| is)\s{0,3}[\"'`]?"
     r"|bearer |authorization: basic )(?=[\w+/=.~-]{0,200}\d)(?![\w.]{0,200}+[(\[])[\w+/=.~-]{15,}[\w=]"
     r"|(passw(?:or)?d[\"']?\s?[:=]\s?[\"']?)(?=[^\s\"']{0,60}\d)[^\s\"'()\[\]{}<>$]{6,}+(?![(\[])",
     re.IGNORECASE,

@@ -1,6 +1,7 @@
 """The one sentence splitter: sentencex, with mathematics, code and links hidden from it."""
 
 import re
+from collections.abc import Callable
 
 import sentencex
 
@@ -56,6 +57,15 @@ def split(text: str) -> list[str]:
 def prose(text: str) -> str:
     """The text without its formulas, code and links, at the same offsets."""
     return _OPAQUE.sub(_hide, text)
+
+
+def outside_formulas(text: str, change: Callable[[str], str]) -> str:
+    """Apply a change to the text between formulas, code and links."""
+    pieces, position = [], 0
+    for match in _OPAQUE.finditer(text):
+        pieces += [change(text[position : match.start()]), match[0]]
+        position = match.end()
+    return "".join(pieces) + change(text[position:])
 
 
 def _hide(match: re.Match[str]) -> str:

@@ -53,11 +53,18 @@ def thread_id(name: str) -> str:
     return named if ID.fullmatch(named) else f"raw_{fingerprint(name)}"
 
 
-def is_prefix(start: tuple[Exchange, ...], whole: tuple[Exchange, ...]) -> bool:
-    if not start or len(start) > len(whole):
-        return False
-    *earlier, (last, twin) = zip(start, whole, strict=False)
-    return all(a.said == b.said for a, b in earlier) and (last.said == twin.said or last.awaits(twin))
+def exported_id(*keys: object) -> str | None:
+    """The id for a conversation that its export identifies by these keys; None if the first is missing."""
+    return None if keys[0] in (None, "") else f"raw_{fingerprint(*map(str, keys))}"
+
+
+def steps(exchanges: tuple[Exchange, ...]) -> tuple[str, ...]:
+    """A fingerprint of the conversation after each message, by which its prefixes are recognised."""
+    chain = [""]
+    for exchange in exchanges:
+        chain += [fingerprint(chain[-1], "prompt", exchange.prompt)] if exchange.prompt else []
+        chain += [fingerprint(chain[-1], "reply", exchange.reply)] if exchange.reply else []
+    return tuple(chain[1:])
 
 
 def grown(stored: tuple[Exchange, ...], exported: tuple[Exchange, ...]) -> tuple[Exchange, ...]:

@@ -9,12 +9,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from fano_git.core.patterns import word_set
 from fano_git.core.text import normalise
-
-
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
 
 FUNCTION_WORDS = word_set(
     """a an the this that these those it its they them their he him his she her we us our you your i me my
@@ -33,22 +29,32 @@ _NUMBERS = {
     **{word: str(value) for value, word in enumerate(_CARDINALS.split())},
     **{word: str(value) for value, word in enumerate(_ORDINALS.split(), 1)},
     **{word: str(value * 10) for value, word in enumerate(_TENS.split(), 3)},
-    **{"twice": "2", "dozen": "12", "thousand": "1e3", "million": "1e6", "billion": "1e9", "trillion": "1e12"},
+    "twice": "2",
+    "dozen": "12",
+    "thousand": "1e3",
+    "million": "1e6",
+    "billion": "1e9",
+    "trillion": "1e12",
 }
 _TOKEN = re.compile(r"(?:(?<![\w)\]-])-)?\d+(?:,\d{3}\b)*(?:\.\d+)?|[^\W\d_]+|[<>≤≥⊂⊃∈+]")
-_ENDING = re.compile(r"(?<=\w{3})(?:ations?|ities|ity|ness|ments?|ings?|ions?|ies|ied|ed|es|ly|(?<![su])s|y|e)$")
+_ENDING = re.compile(
+    r"(?<=\w{3})(?:ations?|ities|ity|ness|ments?|ings?|ions?|ies|ied|ed|es|ly|(?<![su])s|y|e)$"
+)
 _NEGATED_CLAUSE = re.compile(rf"\b(?:{'|'.join(_NEGATIONS)})\b.*?(?=[,;.] | but | because | so |$)")
 _NEGATING_PREFIXES = ("un", "in", "im", "ir", "il", "dis", "non", "anti", "a", "de", "mis")
-_OPPOSITES = """increase,raise,accelerate,rise,grow,gain,boost,improve,more,higher,greater,larger,faster,maximum,most,above,>,≥
-    /decrease,reduce,reduction,lower,fall,drop,shrink,decline,lose,worsen,less,fewer,smaller,slower,minimum,least,below,<,≤
+_OPPOSITES = """
+    increase,raise,accelerate,rise,grow,gain,boost,improve/decrease,reduce,reduction,lower,fall,drop,worsen
+    more,higher,greater,larger,above,>,≥/less,fewer,lower,smaller,below,<,≤ maximum,most/minimum,least
     large,big,largest,major/small,smallest,minor high,highest/low,lowest long,longest/short,shortest
-    before,earlier,early,precede/after,later,late,follow open/closed odd/even true,correct,right/false,wrong,left
-    positive/negative win,won,succeed,success,pass/lose,lost,fail,failure all,always,necessary/some,sometimes,sufficient
-    cause,promote,activate,enable,allow,permit,support,accept/prevent,inhibit,block,forbid,ban,oppose,reject,deny
+    before,earlier,early,precede/after,later,late,follow open/closed odd/even true,correct/false,wrong
+    positive/negative win,won,succeed,success,pass,gain/lose,lost,fail,failure all,always/some,sometimes
+    cause,promote,activate,enable/prevent,inhibit,block allow,permit,support,accept/forbid,ban,oppose,reject
     include,inside,inner,internal/exclude,outside,outer,external converge/diverge same,equal,similar/different
     strong/weak good,best,better/bad,worst,worse hot,warm/cold,cool prime/composite upper,top/lower,bottom
-    start,begin,first/end,stop,last easy,simple/hard,difficult,complex old/new,young common,many,often/rare,few
-    injective/surjective union/intersection public/private fast/slow north/south east/west buy,import/sell,export"""
+    start,begin,first/end,stop,last easy,simple/hard,difficult,complex old/new,young common,many/rare,few
+    injective/surjective union/intersection public/private fast,faster/slow,slower north/south east/west
+    buy,import/sell,export necessary/sufficient left/right grow,expand/shrink,contract,decline
+"""
 
 
 class Wording(NamedTuple):
@@ -65,7 +71,7 @@ def stem(word: str) -> str:
 
 _OPPOSED = {
     (stem(one), stem(other))
-    for pair in re.sub(r"\s+/", "/", _OPPOSITES).split()
+    for pair in _OPPOSITES.split()
     for sides in (pair.split("/"), pair.split("/")[::-1])
     for one in sides[0].split(",")
     for other in sides[1].split(",")
@@ -76,7 +82,9 @@ _OPPOSED = {
 @lru_cache(maxsize=20_000)
 def wording(text: str) -> Wording:
     plain = re.sub(r"\\(?:neq?|notin)\b|n't\b|!=|[≠∉]", " not ", normalise(text).lower())
-    plain = re.sub(r"\bnot (?:only|just)\b|(?<=\d)(?:st|nd|rd|th)\b|\\(?:math\w+|text\w*|left|right)", " ", plain)
+    plain = re.sub(
+        r"\bnot (?:only|just)\b|(?<=\d)(?:st|nd|rd|th)\b|\\(?:math\w+|text\w*|left|right)", " ", plain
+    )
     plain = re.sub(r"\b(?:ca|wo) +not\b|\b(?:other|rather) than\b|\bfail(?:s|ed)? to\b", "not", plain)
     tokens = [_NUMBERS.get(token, token.replace(",", "")) for token in _TOKEN.findall(plain)]
     words = tuple(token for token in tokens if token not in FUNCTION_WORDS and token not in _NEGATIONS)
@@ -99,8 +107,8 @@ def overlap(part: Wording, whole: Wording) -> float:
     return len(set(part.stems) & set(whole.stems)) / len(set(part.stems)) if part.stems else 0.0
 
 
-def disagreement(one: Wording, other: Wording) -> str | None:
-    """How two statements on one subject part ways, if they do."""
+def disagreement(one: Wording, other: Wording, *, order: bool = True) -> str | None:
+    """How two statements on one subject part ways, if they do. Word order is the weakest sign."""
     if _denies(one, other) or _denies(other, one):
         return "a negation"
     if Counter(one.numbers) - Counter(other.numbers) and Counter(other.numbers) - Counter(one.numbers):
@@ -108,7 +116,7 @@ def disagreement(one: Wording, other: Wording) -> str | None:
     ours, theirs = set(one.stems) - set(other.stems), set(other.stems) - set(one.stems)
     if any(_opposed(mine, yours) for mine in ours for yours in theirs):
         return "an opposite word"
-    if _exchanged(one, other):
+    if order and _exchanged(one, other):
         return "which thing is which"
     return None
 

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fano_git.core.errors import FanoError
+from fano_git.core.secrets import redact
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -44,7 +45,9 @@ class Embedder(ABC):
             self._known.clear()
         if new := list(dict.fromkeys(text for text in texts if text not in self._known)):
             vectors = self._embed(new)
-            self._known.update(zip(new, vectors / np.linalg.norm(vectors, axis=1, keepdims=True), strict=True))
+            self._known.update(
+                zip(new, vectors / np.linalg.norm(vectors, axis=1, keepdims=True), strict=True)
+            )
         return np.stack([self._known[text] for text in texts])
 
     @abstractmethod
@@ -56,12 +59,18 @@ class LocalEmbedder(Embedder):
         tokens = [encoding.ids for encoding in self._tokenizer.encode_batch([text[:4000] for text in texts])]
         vectors = np.empty((len(texts), DIMENSIONS), np.float32)
         # Texts of one length need no padding: nothing is wasted, and no vector depends on its batch.
-        for length, group in groupby(sorted(range(len(texts)), key=lambda n: len(tokens[n])), lambda n: len(tokens[n])):
+        for length, group in groupby(
+            sorted(range(len(texts)), key=lambda n: len(tokens[n])), lambda n: len(tokens[n])
+        ):
             rows, size = list(group), max(1, _TOKENS_PER_BATCH // length)
             for start in range(0, len(rows), size):
                 batch = rows[start : start + size]
                 ids = np.array([tokens[row] for row in batch], np.int64)
-                inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+                inputs = {
+                    "input_ids": ids,
+                    "attention_mask": np.ones_like(ids),
+                    "token_type_ids": np.zeros_like(ids),
+                }
                 vectors[batch] = self._session.run(None, inputs)[0].mean(axis=1)
         return vectors
 
@@ -95,7 +104,7 @@ class RemoteEmbedder(Embedder):
         self._client = client
 
     def _embed(self, texts: list[str]) -> Vectors:
-        return np.array(self._client.embed(texts), np.float32)
+        return np.array(self._client.embed([redact(text) for text in texts]), np.float32)
 
 
 @cache

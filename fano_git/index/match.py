@@ -14,17 +14,24 @@ from rapidfuzz.distance import Indel
 from fano_git.core.text import gist
 from fano_git.core.wording import Wording, disagreement, overlap, stem, wording
 from fano_git.index import linear
-from fano_git.index.embedders import local
+from fano_git.index.embedders import Vectors, local
 
 # In a small repository the runner-up is far away by chance, which is no evidence for the leader.
 _LEAST_RIVAL = 0.5
 _UNRELATED = 0.4
+CONSIDERED = 5
 
 
 class Candidate(NamedTuple):
     description: str
     claim: str
     runner_up: str = ""  # the next most similar claim
+
+    @classmethod
+    def best(cls, description: str, ranked: Sequence[str]) -> "Candidate":
+        """A claim that contradicts the description is no rival, however similar."""
+        rivals = (claim for claim in ranked[1:] if not disagreement(wording(description), wording(claim)))
+        return cls(description, ranked[0], next(rivals, ranked[-1] if len(ranked) >= CONSIDERED else ""))
 
 
 def scores(candidates: Sequence[Candidate]) -> list[float]:
@@ -33,7 +40,7 @@ def scores(candidates: Sequence[Candidate]) -> list[float]:
     return [
         1.0
         if gist(candidate.description) == gist(candidate.claim)
-        else linear.probability(row @ weights[:-1] + weights[-1])
+        else linear.probability(np.array(row) @ weights[:-1] + weights[-1])
         if row
         else 0.0
         for candidate, row in zip(candidates, features(candidates), strict=True)
@@ -45,9 +52,21 @@ def features(candidates: Sequence[Candidate]) -> list[list[float] | None]:
     embed = local()
     embed([text for candidate in candidates for text in candidate])
     possible = [_possible(candidate) for candidate in candidates]
-    texts = [text for candidate, kept in zip(candidates, possible, strict=True) if kept for text in candidate[:2]]
+    texts = [
+        text for candidate, kept in zip(candidates, possible, strict=True) if kept for text in candidate[:2]
+    ]
     embed([word for text in texts for word in wording(text).words])
-    return [_features(candidate) if kept else None for candidate, kept in zip(candidates, possible, strict=True)]
+    return [
+        _features(candidate) if kept else None for candidate, kept in zip(candidates, possible, strict=True)
+    ]
+
+
+def alignment(asked: Wording, offered: Wording) -> tuple[Vectors, Vectors]:
+    """For each word asked: how well some word offered matches it, from 0 to 1, and how rare it is."""
+    embed = local()
+    alike = np.clip((embed(asked.words) @ embed(offered.words).T - 0.35) * 2, 0, 1).max(axis=1)
+    alike[np.isin(asked.stems, offered.stems)] = 1
+    return alike, np.array([embed.rarity(word) for word in asked.words], np.float32)
 
 
 def _possible(candidate: Candidate) -> bool:
@@ -58,16 +77,12 @@ def _possible(candidate: Candidate) -> bool:
 
 
 def _features(candidate: Candidate) -> list[float]:
-    embed = local()
     asked, offered = wording(candidate.description), wording(candidate.claim)
-    description, claim, runner_up = embed(candidate)
+    description, claim, runner_up = local()(candidate)
     cosine = float(description @ claim)
     margin = min(0.3, cosine - max(float(description @ runner_up), _LEAST_RIVAL))
 
-    # How well each word of the description is matched by some word of the claim, from 0 to 1.
-    alike = np.clip((embed(asked.words) @ embed(offered.words).T - 0.35) * 2, 0, 1).max(axis=1)
-    alike[np.isin(asked.stems, offered.stems)] = 1
-    rarity = np.array([embed.rarity(word) for word in asked.words])
+    alike, rarity = alignment(asked, offered)
     matched = float(alike @ rarity)
 
     covered = overlap(asked, offered)
@@ -76,7 +91,14 @@ def _features(candidate: Candidate) -> list[float]:
     common = [1, cosine, margin, matched / rarity.sum(), covered, length, math.log1p(matched)]
     # In a near copy, the little that differs is the point. In a paraphrase, differences are expected.
     reordered, displaced = _rearrangement(asked, offered)
-    near = [*common, copied, 1 - alike.min(), reordered * (1 - alike.min()), displaced * copied, displaced * covered**4]
+    near = [
+        *common,
+        copied,
+        1 - alike.min(),
+        reordered * (1 - alike.min()),
+        displaced * copied,
+        displaced * covered**4,
+    ]
     far = [*common, length * ((1 - alike) * rarity).max()]
     if copied >= 0.6 or min(covered, overlap(offered, asked)) >= 0.8:
         return [*near, *[0.0] * len(far)]

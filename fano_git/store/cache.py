@@ -22,7 +22,10 @@ class Cache:
         self._entries: dict[str, Any] | None = None
 
     def lookup(
-        self, blobs: dict[str, str], read: Callable[[list[str]], Iterable[bytes]], compute: Callable[[bytes], Any]
+        self,
+        blobs: dict[str, str],
+        read: Callable[[list[str]], Iterable[bytes]],
+        compute: Callable[[bytes], Any],
     ) -> dict[str, Any]:
         """The result for each path in `blobs`, reading and computing only what is not remembered."""
         entries = self._load()
@@ -58,7 +61,9 @@ class Cache:
 
 def blob_id(data: bytes, like: str = "") -> str:
     """Git's id for this content, in the hash that the id `like` uses."""
-    return hashlib.new("sha256" if len(like) == 64 else "sha1", b"blob %d\0%b" % (len(data), data)).hexdigest()
+    return hashlib.new(
+        "sha256" if len(like) == 64 else "sha1", b"blob %d\0%b" % (len(data), data)
+    ).hexdigest()
 
 
 def _seal(data: bytes) -> bytes:

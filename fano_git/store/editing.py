@@ -37,7 +37,9 @@ def _is_block(node: yaml.Node) -> bool:
 
 
 def _children(node: yaml.Node) -> list[yaml.Node]:
-    return [child for pair in node.value for child in pair] if isinstance(node, yaml.MappingNode) else node.value
+    return (
+        [child for pair in node.value for child in pair] if isinstance(node, yaml.MappingNode) else node.value
+    )
 
 
 def _extent(first: yaml.Node, last: yaml.Node) -> tuple[int, int]:
@@ -77,7 +79,9 @@ def _rewrite(lines: list[str], key: yaml.Node, old: yaml.Node, new: object) -> l
         return [comment.lstrip() for comment in comments.values()]
     if isinstance(new, Commented):
         new = new.value
-    if isinstance(new, tuple) and (old.value == "" or (_is_block(old) and isinstance(old, yaml.SequenceNode))):
+    if isinstance(new, tuple) and (
+        old.value == "" or (_is_block(old) and isinstance(old, yaml.SequenceNode))
+    ):
         return _rewrite_items(lines, key, old, new, comments)
     head = lines[first][: key.end_mark.column]
     if isinstance(new, Block) and isinstance(old, yaml.SequenceNode) and old.value:
@@ -107,6 +111,10 @@ def _rewrite_items(
         if item in new:
             written += lines[position:last]
         else:
-            written += [indent + comments[n].lstrip() if n >= first else lines[n] for n in range(position, last) if n in comments]
+            written += [
+                indent + comments[n].lstrip() if n >= first else lines[n]
+                for n in range(position, last)
+                if n in comments
+            ]
         position = last
     return written + [f"{indent}- {yamls.inline(item)}" for item in added]

@@ -74,7 +74,9 @@ def _reviews(value: object) -> tuple[Review, ...]:
         if "reviewer" in item:
             votes.append(item)
         else:
-            votes += [{"reviewer": k, **(v if isinstance(v, dict) else {"rating": v})} for k, v in item.items()]
+            votes += [
+                {"reviewer": k, **(v if isinstance(v, dict) else {"rating": v})} for k, v in item.items()
+            ]
     return tuple(
         Review(
             text(vote["reviewer"]),
@@ -122,7 +124,9 @@ THREAD_FIELDS: dict[str, Reader] = {
 
 
 def read_fields(
-    readers: Mapping[str, Reader], value_of: Callable[[str], object], line_of: Callable[[str], int] = lambda _: 0
+    readers: Mapping[str, Reader],
+    value_of: Callable[[str], object],
+    line_of: Callable[[str], int] = lambda _: 0,
 ) -> dict[str, Any]:
     """The fields that have a value."""
     found = {}

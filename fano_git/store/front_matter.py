@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import frontmatter
 import yaml
+from frontmatter.default_handlers import YAMLHandler
 
 from fano_git.core.errors import FanoError
 from fano_git.store import yamls
@@ -16,7 +17,9 @@ MAX_CHARACTERS = 200_000
 _ABOVE = re.compile(r"\ufeff?\s*(?:# [^\n]*\n\s*)?")
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |\r?$)", re.MULTILINE)
 # What typing beside the template's comment produces: `rating:⚡`, `⚡# ...` and `rating: ?`.
-_CRAMPED = re.compile(r"^(rating[ \t]*:)(?=\S)|^(rating[ \t]*:[ \t]*[^\s#]+)(?=#)", re.MULTILINE | re.IGNORECASE)
+_CRAMPED = re.compile(
+    r"^(rating[ \t]*:)(?=\S)|^(rating[ \t]*:[ \t]*[^\s#]+)(?=#)", re.MULTILINE | re.IGNORECASE
+)
 _LONE_QUESTION_MARK = re.compile(r"(:[ \t]+)\?(?=[ \t]*(?:[#,}\r\n]|$))")
 _OTHER_BREAKS = re.compile("[\x85\u2028\u2029]")
 
@@ -30,7 +33,7 @@ class Commented(NamedTuple):
     comment: str
 
 
-class _Handler(frontmatter.YAMLHandler):
+class _Handler(YAMLHandler):
     FM_BOUNDARY = re.compile(r"^---+[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
 
     def export(self, metadata: dict[str, object], **kwargs: object) -> str:

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from fano_git.core.chunk import Chunk, Review
 from fano_git.core.errors import FanoError, Finding
 from fano_git.core.graph import Graph, complete_id
-from fano_git.core.text import fingerprint
-from fano_git.core.thread import Thread
+from fano_git.core.thread import Thread, steps
 from fano_git.store import chunk_file, files, front_matter, snapshot, thread_file
 from fano_git.store.cache import Cache
 from fano_git.store.git import Git, GitError
@@ -38,6 +37,13 @@ class Chunks:
     def graph(self) -> Graph:
         return Graph(self.files)
 
+    def find(self, name: str) -> Chunk:
+        """Like `Graph.find`, but a chunk whose file is broken is reported as that, and not as missing."""
+        for finding in self.findings:
+            if self.unreadable.get(finding.path) == name:
+                raise FanoError(finding.message, finding.path, finding.line)
+        return self.graph.find(name)
+
 
 class ThreadEntry(NamedTuple):
     """What is known of a thread without holding its messages."""
@@ -46,7 +52,7 @@ class ThreadEntry(NamedTuple):
     topic: str
     exchanges: int
     waiting: bool
-    opening: str
+    steps: tuple[str, ...]
     path: str
 
 
@@ -60,7 +66,9 @@ class Threads:
         """By id, by the start of an id, or by file name."""
         by_file = [entry for entry in self.entries.values() if Path(name).name == Path(entry.path).name]
         hint = "`fano list --threads` shows them"
-        return by_file[0] if by_file else self.entries[complete_id(name, self.entries, "raw_", "thread", hint)]
+        return (
+            by_file[0] if by_file else self.entries[complete_id(name, self.entries, "raw_", "thread", hint)]
+        )
 
 
 class Repository:
@@ -72,7 +80,9 @@ class Repository:
         except GitError as error:
             if "not a git repository" not in error.message:
                 raise
-            raise FanoError("this is not in a git repository. Run `fano init`.", str(folder.resolve())) from None
+            raise FanoError(
+                "this is not in a git repository. Run `fano init`.", str(folder.resolve())
+            ) from None
         self.root, self.git_dir = Path(root).resolve(), Path(git_dir)
         self.git = Git(self.root)
         self.private = self.git_dir / "fano"
@@ -95,12 +105,18 @@ class Repository:
         source = source or snapshot.on_disk(self.git, self.root, chunk_file.FOLDER)
         blobs = {path: blob for path, blob in source.blobs.items() if _is_markdown(path)}
         found = Chunks([], [], {})
-        for path, (fields, claimed_id, faults) in self._chunk_cache.lookup(blobs, source.read, _read_chunk).items():
+        for path, (fields, claimed_id, faults) in self._chunk_cache.lookup(
+            blobs, source.read, _read_chunk
+        ).items():
             if fields is None:
                 found.unreadable[path] = claimed_id
             else:
                 chunk = Chunk._make((*fields, path))
-                found.files.append(chunk._replace(reviews=tuple(map(Review._make, chunk.reviews))) if chunk.reviews else chunk)
+                found.files.append(
+                    chunk._replace(reviews=tuple(map(Review._make, chunk.reviews)))
+                    if chunk.reviews
+                    else chunk
+                )
             for line, message in faults:
                 found.findings.append(Finding(path, line, "front-matter", "error", message))
         return found
@@ -159,11 +175,6 @@ def updated_text(text: str, chunk: Chunk) -> str:
         raise FanoError(error.message, chunk.path, error.line) from None
 
 
-def opening_of(thread: Thread) -> str:
-    """Threads that might continue one another share this."""
-    return fingerprint(thread.exchanges[0].prompt or thread.exchanges[0].reply) if thread.exchanges else ""
-
-
 def _is_markdown(path: str) -> bool:
     lowered = path.lower()
     return lowered.endswith(".md") and not lowered.endswith("/readme.md")
@@ -187,4 +198,4 @@ def _read_thread(data: bytes) -> tuple[tuple[Any, ...] | None, list[tuple[int, s
         thread = thread_file.parse(files.decode_exactly(data))
     except FanoError as error:
         return None, [(error.line, error.message)]
-    return (thread.id, thread.topic, len(thread.exchanges), thread.waiting, opening_of(thread)), []
+    return (thread.id, thread.topic, len(thread.exchanges), thread.waiting, steps(thread.exchanges)), []

@@ -30,7 +30,9 @@ def _parse(data: bytes) -> Settings:
     lines: dict[str, int] = {}
     values = _values(root, "", lines)
     if str(values.get("format")).isdecimal() and int(str(values["format"])[:9]) > FORMAT:
-        message = f"this repository has format {values['format']}, and this fano reads {FORMAT}. Upgrade fano."
+        message = (
+            f"this repository has format {values['format']}, and this fano reads {FORMAT}. Upgrade fano."
+        )
         raise FanoError(message, line=lines["format"])
     try:
         return Settings.model_validate(values)

@@ -21,7 +21,8 @@ _HEADING = re.compile(r"^## (Prompt|Reply|Note) \d+[^\n<]*<!-- fano(?: (\{.*\}))
 _ENDING = "<!-- fano: the message ended inside this block -->"
 # Whatever could pass for structure, or be changed by git or an editor, is written as a character reference.
 _FRAGILE = re.compile(
-    r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]|&(?=#\d+;)|<(?=!-- fano)|^<(?=<{6})|^>(?=>{6})|\A\s|\s\Z", re.MULTILINE
+    r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]|&(?=#\d+;)|<(?=!-- fano)|^<(?=<{6})|^>(?=>{6})|\A\s|\s\Z",
+    re.MULTILINE,
 )
 _REFERENCE = re.compile(r"&#(\d{1,5});")
 
@@ -66,7 +67,7 @@ def stem_for(thread: Thread) -> str:
     """Where the thread's file and the folder of its chunks go. The first part keeps folders small."""
     digest = thread.id[4:12] if re.fullmatch(r"raw_[0-9a-f]{12}", thread.id) else fingerprint(thread.id)[:8]
     ending = digest if digest in thread.id else f"{slug(thread.id, 16)}-{digest[:6]}"
-    return f"{digest[0]}/{slug(thread.topic, 40) or 'thread'}-{ending}"
+    return f"{digest[:2]}/{slug(thread.topic, 40) or 'thread'}-{ending}"
 
 
 def _body(exchanges: tuple[Exchange, ...]) -> str:

@@ -57,6 +57,11 @@ class Transaction:
         drafted.parent.mkdir(parents=True, exist_ok=True)
         drafted.write_bytes(text.encode(errors="replace"))
 
+    def create(self, path: str, text: str) -> None:
+        self.write(path, text)
+        if self._before[path] is not None:
+            raise FanoError("fano would write a new file here, and one is in the way. Move or mend it.", path)
+
     def delete(self, path: str) -> None:
         self._touch(path)
         (self._drafts / path).unlink(missing_ok=True)
@@ -94,7 +99,9 @@ class Transaction:
         if not paths:
             return
         scope = sorted({path.split("/")[0] for path in paths})
-        status = self._git.records("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignored", "--", *scope)
+        status = self._git.records(
+            "status", "--porcelain", "-z", "--no-renames", "-uall", "--ignored", "--", *scope
+        )
         if edited := sorted({record[3:] for record in status}.intersection(paths)):
             raise FanoError("has changes that are not committed. Commit or undo them first.", edited[0])
 
@@ -123,7 +130,11 @@ class Transaction:
     def _build(self, parent: str | None, message: str) -> str:
         """The commit of the drafts, or the parent itself if they change nothing."""
         self._drafts.mkdir(parents=True, exist_ok=True)
-        places = {"GIT_DIR": self._git_dir, "GIT_WORK_TREE": self._drafts, "GIT_INDEX_FILE": self._folder / "new"}
+        places = {
+            "GIT_DIR": self._git_dir,
+            "GIT_WORK_TREE": self._drafts,
+            "GIT_INDEX_FILE": self._folder / "new",
+        }
         private = Git(self._drafts, {name: str(place) for name, place in places.items()})
         private("read-tree", parent or "--empty")
         private("update-index", "--add", "--remove", "-z", "--stdin", stdin=nul_separated(self._before))
@@ -149,11 +160,17 @@ class Transaction:
             leftover.unlink(missing_ok=True)
         if index.exists():
             shutil.copy2(index, copy)
-        listing = self._git.records("ls-tree", "-rz", "HEAD", "--", *{p.split("/")[0] for p in journal.before})
+        listing = self._git.records(
+            "ls-tree", "-rz", "HEAD", "--", *{p.split("/")[0] for p in journal.before}
+        )
         entries = dict.fromkeys(journal.before, f"0 {'0' * len(journal.commit)}")
-        entries |= {path: facts for facts, _, path in (row.partition("\t") for row in listing) if path in entries}
+        entries |= {
+            path: facts for facts, _, path in (row.partition("\t") for row in listing) if path in entries
+        }
         updated = Git(self._root, {"GIT_INDEX_FILE": str(copy)})
-        updated("update-index", "-z", "--index-info", stdin=nul_separated(f"{v}\t{k}" for k, v in entries.items()))
+        updated(
+            "update-index", "-z", "--index-info", stdin=nul_separated(f"{v}\t{k}" for k, v in entries.items())
+        )
         updated.ask("update-index", "-q", "--unmerged", "--refresh")
         copy.replace(index)
 
@@ -183,10 +200,14 @@ class Transaction:
             lock = self._root / self._git("rev-parse", "--git-path", f"{name}.lock")
             if lock.exists():
                 content, made = lock.read_bytes(), lock.stat().st_mtime
-                if content in (_OUR_LOCK, f"{journal.commit}\n".encode()) or (not content and 0 <= made - written < 1):
+                if content in (_OUR_LOCK, f"{journal.commit}\n".encode()) or (
+                    not content and 0 <= made - written < 1
+                ):
                     lock.unlink()
 
 
 def require_direct(root: Path, path: str) -> None:
     if not is_direct(root, path):
-        raise FanoError("is behind a symbolic link, which fano does not follow. Use a real folder or file.", path)
+        raise FanoError(
+            "is behind a symbolic link, which fano does not follow. Use a real folder or file.", path
+        )

@@ -65,6 +65,12 @@ def inline(value: object, *, nested: bool = False) -> str:
         return text
     style = None if text.isprintable() else '"'
     listed = yaml.dump(
-        [text], None, yaml.CSafeDumper, default_style=style, default_flow_style=nested, width=-1, allow_unicode=True
+        [text],
+        None,
+        yaml.CSafeDumper,
+        default_style=style,
+        default_flow_style=nested,
+        width=-1,
+        allow_unicode=True,
     )
     return listed[1:-2] if nested else listed[2:-1]

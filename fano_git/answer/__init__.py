@@ -1,0 +1,1 @@
+"""Giving knowledge back: to a reader, or to the next conversation."""

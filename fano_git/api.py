@@ -1,0 +1,204 @@
+"""The Python API. The command line and the hooks call this and nothing below it.
+
+Each method imports its job when it runs, so that a quick command never waits for Chroma or a model client.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from fano_git.answer import views
+from fano_git.core.chunk import Chunk
+from fano_git.core.errors import FanoError
+from fano_git.core.links import Links
+from fano_git.core.progress import Progress, quietly
+from fano_git.core.times import parse_time
+from fano_git.store.repository import Chunks, Repository, Threads
+
+if TYPE_CHECKING:
+    from fano_git.answer.context import Context
+    from fano_git.core.settings import Settings
+    from fano_git.extract.adding import Added
+    from fano_git.extract.importing import Import
+    from fano_git.extract.job import Extraction
+    from fano_git.index.sidecar import Index
+    from fano_git.scaffold import Initialised
+
+__all__ = ["Chunk", "Extracted", "FanoError", "Knowledge", "Resolved", "init"]
+
+
+class Extracted(NamedTuple):
+    imported: Import
+    extraction: Extraction
+
+
+class Resolved(NamedTuple):
+    linked: list[tuple[str, str]]  # a chunk, and the foundation that it now rests on
+    pending: int
+
+
+def init(folder: Path | str = ".") -> Initialised:
+    """Make a knowledge repository, or add one to an existing repository, and commit it."""
+    from fano_git import scaffold
+
+    return scaffold.init(Path(folder))
+
+
+class Knowledge:
+    """A knowledge repository. Every call reads the files as they are at that moment.
+
+    `ask` puts a yes-or-no question to the user. Without it, text goes only to providers already allowed.
+    """
+
+    def __init__(
+        self,
+        folder: Path | str = ".",
+        *,
+        ask: Callable[[str], bool] | None = None,
+        progress: Progress = quietly,
+    ) -> None:
+        self._repository = Repository(Path(folder))
+        self._ask, self._progress = ask, progress
+        self.root = self._repository.root
+
+    def import_(
+        self,
+        paths: Sequence[Path | str],
+        *,
+        match: str | None = None,
+        since: str | None = None,
+        dry_run: bool = False,
+    ) -> Import:
+        """Store exports and notes as threads, and claims as chunks. With no paths, adopt dropped files."""
+        from fano_git.extract import importing
+
+        self._repository.settings()
+        selection = importing.Selection(match, parse_time(since) if since else None)
+        return importing.run(
+            self._repository, [Path(path) for path in paths] or None, selection, dry_run, self._progress
+        )
+
+    def extract(
+        self,
+        paths: Sequence[Path | str] = (),
+        *,
+        match: str | None = None,
+        since: str | None = None,
+        thread: str | None = None,
+        redo: bool = False,
+        reply: str | None = None,
+        offline: bool = False,
+    ) -> Extracted:
+        """Import, then extract every waiting thread or only `thread`. `reply` answers `prompt`."""
+        from fano_git.extract import extractors
+        from fano_git.extract.importing import Import
+        from fano_git.extract.job import Job
+
+        if (redo or reply is not None) and not thread:
+            raise FanoError("name the thread to extract.")
+        settings = self._repository.settings()
+        index = self._index(settings)
+        extractor: extractors.Extractor
+        if reply is not None:
+            extractor = extractors.Pasted(reply)
+        else:
+            extractor = (
+                extractors.Offline()
+                if offline
+                else extractors.configured(self._repository, settings, index, self._ask)
+            )
+        imported = self.import_(paths, match=match, since=since) if paths or not thread else Import()
+        threads = self.threads()
+        entries = [threads.find(thread)] if thread else list(threads.entries.values())
+        redo = redo or (reply is not None and not entries[0].waiting)
+        job = Job(self._repository, settings, index, extractor, redo)
+        return Extracted(
+            imported, job.run([entry for entry in entries if redo or entry.waiting], self._progress)
+        )
+
+    def prompt(self, thread: str, *, redo: bool = False) -> str:
+        """What to paste into a chat window: the thread's new exchanges, or all of them if none is new."""
+        from fano_git.extract.extractors import prompt_to_paste
+        from fano_git.extract.source import Source
+
+        settings, stored = self._repository.settings(), self._repository.thread(self.threads().find(thread))
+        source = Source(stored, stored.exchanges_extracted if stored.waiting and not redo else 0)
+        return prompt_to_paste(source, self.chunks().graph, settings, self._index(settings))
+
+    def add(
+        self,
+        text: str,
+        *,
+        type: str | None = None,
+        tags: Sequence[str] = (),
+        depends_on: Sequence[str] = (),
+        assumed: bool = False,
+    ) -> Added:
+        """Commit one claim. A dependency is an id or a description; `assumed` blesses the claim."""
+        from fano_git.extract import adding
+
+        settings = self._repository.settings()
+        return adding.add(
+            self._repository, settings, self._index(settings), text, type, tags, depends_on, assumed
+        )
+
+    def resolve(self) -> Resolved:
+        """Link pending dependencies to blessed chunks, in the working tree, without committing."""
+        from fano_git.index import linker
+
+        settings = self._repository.settings()
+        with self._repository.lock():
+            graph = self.chunks().graph
+            links = Links(graph)
+            linker.resolve(
+                links, graph.chunks, self._index(settings), settings.dependencies.semantic_match_threshold
+            )
+            self._repository.edit(links.changed.values())
+        return Resolved(
+            links.new_edges(), sum(len(chunk.pending_dependencies) for chunk in links.chunks.values())
+        )
+
+    def context(self, topic: str | None = None, *, budget: int = 8000) -> Context:
+        """Solid claims, open questions and dead ends, in at most `budget` characters."""
+        from fano_git.answer import context
+
+        return context.gather(self.chunks().graph, budget, topic, self._index() if topic else None)
+
+    def chunks(self) -> Chunks:
+        """Every chunk, their graph, and the files that could not be read."""
+        return self._repository.chunks()
+
+    def threads(self) -> Threads:
+        return self._repository.threads()
+
+    def show(self, chunk_id: str) -> views.Detail:
+        """One chunk, with the nearest candidate for each of its pending dependencies."""
+        chunks = self.chunks()
+        return views.detail(chunks.find(chunk_id), chunks.graph, self._index)
+
+    def status(self) -> views.Status:
+        llm = self._repository.settings().llm
+        return views.status(
+            self.chunks(), self.threads(), f"{llm.provider}/{llm.model}" if llm.provider else "offline"
+        )
+
+    def check_model(self) -> list[str]:
+        """Send a fixed text to the language and embedding models, and name those that answered."""
+        from fano_git.llm.client import connect
+
+        settings = self._repository.settings()
+        working = []
+        if settings.llm.provider:
+            client = connect(self._repository, settings.llm, self._ask)
+            client.ping()
+            working.append(client.name)
+        embedder = self._index(settings).embed
+        embedder(["A test."])
+        return [*working, embedder.name.partition("@")[0]]
+
+    def _index(self, settings: Settings | None = None) -> Index:
+        from fano_git.index.sidecar import Index
+
+        return Index(self._repository, settings or self._repository.settings(), self._ask)

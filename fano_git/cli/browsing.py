@@ -1,0 +1,218 @@
+"""Commands that only read."""
+
+import json
+from typing import TYPE_CHECKING
+
+import click
+
+from fano_git.cli.common import fail_on, fano, json_option, knowledge, plain, say, say_json, tell, yes_option
+from fano_git.core.chunk import RATING_NAMES, Chunk, parse_rating
+from fano_git.core.errors import FanoError, count
+from fano_git.core.text import one_line, shorten
+
+if TYPE_CHECKING:
+    from fano_git.answer.views import Detail
+    from fano_git.core.graph import Graph
+
+
+def rating_argument(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
+    """Checks the rating early, so that a wrong one is a usage error."""
+    try:
+        parse_rating(value or "")
+    except FanoError as error:
+        raise click.BadParameter(error.message) from None
+    return value
+
+
+@fano.command("list")
+@click.option(
+    "--rating", metavar="RATING", callback=rating_argument, help="blessed, interesting, discard or unrated."
+)
+@click.option("--foundation", type=click.Choice(["solid", "pending", "weakened"], case_sensitive=False))
+@click.option("--tag", metavar="TAG")
+@click.option("--thread", metavar="THREAD", help="Only the chunks from this thread.")
+@click.option("--threads", "of_threads", is_flag=True, help="List threads instead of chunks.")
+@json_option
+def list_(
+    rating: str | None,
+    foundation: str | None,
+    tag: str | None,
+    thread: str | None,
+    of_threads: bool,
+    as_json: bool,
+) -> None:
+    """List chunks, or threads."""
+    from fano_git.answer import views
+
+    base = knowledge()
+    if of_threads:
+        threads = base.threads()
+        entries = threads.entries.values()
+        if as_json:
+            say_json(
+                [
+                    {key: value for key, value in entry._asdict().items() if key != "steps"}
+                    for entry in entries
+                ]
+            )
+        else:
+            say(
+                *(
+                    f"{each.id}  {'waiting' if each.waiting else 'extracted':9}  {shorten(each.topic, 70)}"
+                    for each in entries
+                )
+            )
+        fail_on(threads.findings)
+        return
+    chunks = base.chunks()
+    graph, source = chunks.graph, thread and base.threads().find(thread).id
+    chosen = [
+        chunk
+        for chunk in chunks.files
+        if (rating is None or chunk.rating == parse_rating(rating))
+        and (foundation is None or graph.foundations[chunk.id] == foundation)
+        and (tag is None or tag.casefold() in map(str.casefold, chunk.tags))
+        and (source is None or chunk.source_thread_id == source)
+    ]
+    if as_json:
+        click.echo(json.dumps([views.as_json(chunk, graph) for chunk in chosen]))
+    elif chosen:
+        say(
+            "\n".join(
+                f"{chunk.id}  {RATING_NAMES[chunk.rating]:11}  {graph.foundations[chunk.id]:8}  "
+                f"{one_line(chunk.insight)}"
+                for chunk in chosen
+            )
+        )
+    else:
+        tell(
+            "No chunk matches."
+            if chunks.files
+            else "No chunks yet. Run `fano extract FILE` or `fano add TEXT`."
+        )
+    fail_on(chunks.findings)
+
+
+@fano.command()
+@click.argument("chunk_id", metavar="ID")
+@json_option
+@yes_option
+def show(chunk_id: str, as_json: bool, yes: bool) -> None:
+    """Show one chunk, with its quote and its links."""
+    from fano_git.answer import views
+
+    detail = knowledge(yes=yes).show(chunk_id)
+    if as_json:
+        dependents = detail.graph.dependents.get(detail.chunk.id, [])
+        say_json(
+            {
+                **views.as_json(detail.chunk, detail.graph),
+                "dependents": dependents,
+                "candidates": detail.pending,
+            }
+        )
+    else:
+        say(*describe(detail))
+
+
+@fano.command()
+@click.option("--check-model", is_flag=True, help="Test the connection to the language and embedding models.")
+@json_option
+@yes_option
+def status(check_model: bool, as_json: bool, yes: bool) -> None:
+    """Count threads and chunks, and what waits for you."""
+    base = knowledge(yes=yes)
+    state = base.status()
+    working = base.check_model() if check_model else None
+    if as_json:
+        say_json({**plain(state), "models_answering": working})
+    else:
+        dropped = f", {count(state.files_to_adopt, 'file')} to adopt" if state.files_to_adopt else ""
+        say(
+            f"Threads      {state.threads:,} ({state.threads_waiting:,} to extract{dropped})",
+            f"Chunks       {state.chunks:,} ({_tally(state.ratings)}; {state.disputed:,} disputed)",
+            f"Foundations  {_tally(state.foundations)}",
+            f"Extractor    {state.extractor}",
+            *(f"Model        {name} answers" for name in working or []),
+        )
+    fail_on(state.problems)
+
+
+@fano.command()
+@click.argument("topic", nargs=-1, metavar="[TOPIC]")
+@click.option(
+    "--budget",
+    type=click.IntRange(200),
+    default=8000,
+    show_default=True,
+    help="At most this many characters.",
+)
+@json_option
+@yes_option
+def context(topic: tuple[str, ...], budget: int, as_json: bool, yes: bool) -> None:
+    """Print what to paste into the next conversation."""
+    result = knowledge(yes=yes).context(" ".join(topic) or None, budget=budget)
+    if as_json:
+        say_json(result)
+    elif result.text:
+        say(result.text.rstrip("\n"))
+    if result.left_out:
+        tell(f"{count(result.left_out, 'more chunk')} did not fit. Raise --budget, or name a narrower topic.")
+    elif not result.text:
+        tell(f"No reviewed chunk{' bears on this topic' if topic else ' yet'}.")
+
+
+def describe(detail: "Detail") -> list[str]:
+    chunk, graph = detail.chunk, detail.graph
+    marks = [
+        name
+        for name, held in (
+            ("assumed", chunk.assumed),
+            ("disputed", chunk.disputed),
+            ("monolithic", chunk.monolithic),
+        )
+        if held
+    ]
+    exchanges = ", ".join(map(str, chunk.source_exchange_indices))
+    rows = [
+        ("Rating", ", ".join([RATING_NAMES[chunk.rating], *marks])),
+        ("Foundation", graph.foundations[chunk.id]),
+        ("Type", chunk.type),
+        ("Confidence", chunk.confidence != "unknown" and chunk.confidence),
+        ("Tags", ", ".join(chunk.tags)),
+        ("Quote", chunk.quote and one_line(chunk.quote)),
+        (
+            "Source",
+            chunk.source_thread_id and chunk.source_thread_id + f", exchange {exchanges}" * bool(exchanges),
+        ),
+        *(("Rests on", mention(other, graph)) for other in chunk.depends_on),
+        *(("Weakened by", mention(other, graph)) for other in chunk.weakened_by),
+    ]
+    for entry, candidate, score in detail.pending:
+        rows.append(("Pending", entry))
+        if candidate and score is not None:
+            rows.append(("  nearest", f"{mention(candidate, graph)} (score {score:.2f})"))
+    rows += [
+        *(("Supports", mention(other, graph)) for other in graph.dependents.get(chunk.id, [])),
+        *(("Similar to", mention(other, graph)) for other in chunk.similar_to),
+        *(("Conflicts", mention(other, graph)) for other in chunk.conflicts_with),
+        *(
+            ("Review", ": ".join(filter(None, [each.reviewer, RATING_NAMES[each.rating], each.reason])))
+            for each in chunk.reviews
+        ),
+        ("File", chunk.path),
+    ]
+    return [chunk.id, chunk.insight, "", *(f"{name:12}{value}" for name, value in rows if value)]
+
+
+def mention(chunk_id: str, graph: "Graph") -> str:
+    chunk: Chunk | None = graph.chunks.get(chunk_id)
+    return (
+        f"{chunk_id} ({RATING_NAMES[chunk.rating]}) {shorten(chunk.insight, 120)}"
+        if chunk
+        else f"{chunk_id} (missing)"
+    )
+
+
+def _tally(numbers: dict[str, int]) -> str:
+    return ", ".join(f"{number:,} {name}" for name, number in numbers.items())

@@ -1,0 +1,111 @@
+"""What the commands share: the repository to open, and ways to print."""
+
+import dataclasses
+import json
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from fano_git import __version__
+from fano_git.core.errors import Finding
+from fano_git.core.text import printable
+
+if TYPE_CHECKING:
+    from fano_git.api import Knowledge
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
+yes_option = click.option(
+    "--yes", "-y", is_flag=True, help="Ask no questions. This does not allow a hosted provider."
+)
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.option(
+    "-C",
+    "folder",
+    metavar="DIR",
+    default=".",
+    type=click.Path(path_type=Path),
+    help="The repository to work on.",
+)
+@click.version_option(__version__, message="fano %(version)s")
+@click.pass_context
+def fano(context: click.Context, folder: Path) -> None:
+    """Turn conversations with language models into a reviewed body of knowledge in git."""
+    context.obj = folder
+
+
+def knowledge(*, yes: bool = False) -> "Knowledge":
+    from fano_git.api import Knowledge
+
+    context = click.get_current_context()
+    bars = _Bars()
+    context.call_on_close(bars.close)
+    interactive = not yes and sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+    return Knowledge(context.obj, ask=_confirm if interactive else None, progress=bars)
+
+
+def say(*lines: str) -> None:
+    for line in lines:
+        click.echo(printable(line))
+
+
+def tell(line: str) -> None:
+    """For progress, warnings and errors, which must not mix with a result."""
+    click.echo(printable(line), err=True)
+
+
+def say_json(value: object) -> None:
+    click.echo(json.dumps(plain(value)))
+
+
+def plain(value: object) -> Any:
+    if isinstance(value, tuple) and hasattr(value, "_asdict"):
+        return plain(value._asdict())
+    if dataclasses.is_dataclass(value):
+        return plain(vars(value))
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return str(value) if isinstance(value, Path) else value
+
+
+def fail_on(findings: Iterable[Finding]) -> None:
+    """A result that leaves out an unreadable file is printed, and is then an error."""
+    findings = list(findings)
+    for finding in findings:
+        tell(f"error: {finding}")
+    if findings:
+        sys.exit(1)
+
+
+def _confirm(question: str) -> bool:
+    return click.confirm(printable(question), err=True)
+
+
+class _Bars:
+    """One progress bar at a time, on a terminal only."""
+
+    def __init__(self) -> None:
+        self._bar: Any = None
+
+    def __call__(self, task: str, done: int, total: int) -> None:
+        if not sys.stderr.isatty():
+            return
+        if self._bar is None or (self._bar.desc, self._bar.total) != (task, total):
+            from tqdm import tqdm
+
+            self.close()
+            self._bar = tqdm(desc=task, total=total, leave=False, bar_format="{l_bar}{bar}| {remaining} left")
+        self._bar.update(done - self._bar.n)
+        if done >= total:
+            self.close()
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+            self._bar = None

@@ -1,0 +1,63 @@
+"""The three ways to get proposals, behind one interface."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+from fano_git.core.errors import FanoError
+from fano_git.core.graph import Graph
+from fano_git.core.settings import Settings
+from fano_git.extract import asking, offline, windows
+from fano_git.extract.proposal import Proposals
+from fano_git.extract.source import Source
+from fano_git.index.sidecar import Index
+from fano_git.llm import insights
+from fano_git.llm.endpoint import Ask
+from fano_git.store.repository import Repository
+
+
+class Extractor(Protocol):
+    batch_size: int  # threads to a commit
+
+    def __call__(self, sources: list[Source], graph: Graph) -> Iterator[Proposals | FanoError]:
+        """For each source in turn, its proposals or the reason why it must be tried again."""
+
+    def settled(self, source: Source) -> None:
+        """Called once the source's chunks are committed."""
+
+
+class Offline:
+    batch_size = 500
+
+    def __call__(self, sources: list[Source], graph: Graph) -> Iterator[Proposals]:
+        return (offline.propose(source.thread, source.passages) for source in sources)
+
+    def settled(self, source: Source) -> None:
+        pass
+
+
+class Pasted(Offline):
+    def __init__(self, reply: str) -> None:
+        self._proposals = asking.as_proposals([insights.parse(reply)], "pasted")
+
+    def __call__(self, sources: list[Source], graph: Graph) -> Iterator[Proposals]:
+        return (self._proposals for _ in sources)
+
+
+def configured(repository: Repository, settings: Settings, index: Index, ask: Ask | None) -> Extractor:
+    """A model that is configured and cannot be used is an error, never a quiet fall back to offline."""
+    if settings.llm.provider is None:
+        return Offline()
+    from fano_git.extract.model import ModelExtractor
+    from fano_git.llm.client import connect
+
+    return ModelExtractor(
+        connect(repository, settings.llm, ask), settings, index, repository.private / "replies"
+    )
+
+
+def prompt_to_paste(source: Source, graph: Graph, settings: Settings, index: Index) -> str:
+    if not source.replies:
+        raise FanoError("this thread has no reply to extract from.", source.thread.path)
+    text = windows.whole(source)
+    [axioms] = asking.relevant_axioms([text], graph, index, settings.dependencies.max_blessed_in_prompt)
+    return insights.prompt(text, axioms, settings.chunking.max_insights_per_thread)

@@ -1,0 +1,131 @@
+"""The main job: read threads, propose insights, gate them, link them, commit."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from fano_git.core.chunk import Chunk
+from fano_git.core.errors import FanoError, count
+from fano_git.core.links import Links
+from fano_git.core.progress import Progress
+from fano_git.core.settings import Settings
+from fano_git.core.thread import Thread
+from fano_git.extract import chunks
+from fano_git.extract.extractors import Extractor
+from fano_git.extract.gate import Gate
+from fano_git.extract.proposal import Dropped, Proposals
+from fano_git.extract.source import Source
+from fano_git.index.sidecar import Index
+from fano_git.store import chunk_file, thread_file
+from fano_git.store.repository import Repository, ThreadEntry
+
+_BATCH_CHARACTERS = 5_000_000
+
+
+class Outcome(NamedTuple):
+    id: str
+    topic: str
+    chunks: int = 0
+    note: str | None = None
+    error: str | None = None  # the thread was left to be tried again
+
+
+@dataclass
+class Extraction:
+    threads: list[Outcome] = field(default_factory=list)
+    chunks: list[Chunk] = field(default_factory=list)
+    dropped: list[Dropped] = field(default_factory=list)
+    commits: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Job:
+    repository: Repository
+    settings: Settings
+    index: Index
+    extractor: Extractor
+    redo: bool = False
+    result: Extraction = field(default_factory=Extraction)
+
+    def run(self, entries: list[ThreadEntry], progress: Progress) -> Extraction:
+        with self.repository.transaction() as transaction:
+            transaction.require_ready(*(entry.path for entry in entries))
+        for batch in self._batches(entries):
+            # Proposing is the slow part, and holds no lock.
+            proposed = []
+            for source, answer in zip(
+                batch, self.extractor(batch, self.repository.chunks().graph), strict=True
+            ):
+                if isinstance(answer, FanoError):
+                    self.result.threads.append(
+                        Outcome(source.thread.id, source.thread.topic, error=str(answer))
+                    )
+                else:
+                    proposed.append((source, answer))
+                progress("Extracting", len(self.result.threads) + len(proposed), len(entries))
+            self._commit(proposed)
+            for source, _ in proposed:
+                self.extractor.settled(source)
+        return self.result
+
+    def _commit(self, proposed: list[tuple[Source, Proposals]]) -> None:
+        """A thread's chunks and the mark that it is extracted land together."""
+        with self.repository.transaction() as transaction:
+            links = Links(self.repository.chunks().graph)
+            gate = Gate(self.settings.chunking, links.chunks.values())
+            fruitful = {chunk.source_thread_id for chunk in links.chunks.values()}
+            new: list[Chunk] = []
+            extracted = 0
+            for source, proposals in proposed:
+                text = transaction.read(source.thread.path)
+                thread = thread_file.parse(text)
+                if thread.exchanges_extracted != source.thread.exchanges_extracted:
+                    continue  # another run has extracted it meanwhile
+                made = self._admit(source, proposals, gate, links)
+                note = None if made or thread.id in fruitful else _no_insights(source, proposals)
+                if (marked := _marked(thread, source, note)) != thread:
+                    transaction.write(source.thread.path, thread_file.update(text, marked))
+                self.result.threads.append(Outcome(thread.id, thread.topic, len(made), note))
+                new += made
+                extracted += 1
+            new = chunks.connect(new, links, self.index, self.settings.dependencies.semantic_match_threshold)
+            for chunk in new:
+                transaction.create(chunk.path, chunk_file.render(chunk))
+            if commit := transaction.commit(
+                f"Extract {count(len(new), 'chunk')} from {count(extracted, 'thread')}"
+            ):
+                self.result.commits.append(commit)
+            self.result.chunks += new
+
+    def _admit(self, source: Source, proposals: Proposals, gate: Gate, links: Links) -> list[Chunk]:
+        kept, dropped = gate.admit(proposals.items, source)
+        monolithic = self.settings.chunking.mode == "monolithic"
+        made = chunks.build(kept, source.thread, proposals.extracted_by, links, monolithic=monolithic)
+        gate.remember(made)
+        self.result.dropped += dropped
+        return made
+
+    def _batches(self, entries: list[ThreadEntry]) -> Iterator[list[Source]]:
+        batch: list[Source] = []
+        size = 0
+        for entry in entries:
+            thread = self.repository.thread(entry)
+            batch.append(Source(thread, 0 if self.redo else thread.exchanges_extracted))
+            size += sum(len(exchange.prompt) + len(exchange.reply) for exchange in thread.exchanges)
+            if len(batch) == self.extractor.batch_size or size > _BATCH_CHARACTERS or entry is entries[-1]:
+                yield batch
+                batch, size = [], 0
+
+
+def _marked(thread: Thread, source: Source, note: str | None) -> Thread:
+    return thread._replace(
+        chunks_extracted=True, exchanges_extracted=source.thread.answered, extraction_note=note
+    )
+
+
+def _no_insights(source: Source, proposals: Proposals) -> str:
+    if not source.replies:
+        return "No insights: there is no reply to extract from."
+    if proposals.items:
+        return f"No insights: the gate dropped {count(len(proposals.items), 'proposal')}."
+    return f"No insights: {(proposals.note or '').rstrip('.')}."

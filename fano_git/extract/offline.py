@@ -1,0 +1,103 @@
+"""Extraction with no language model: the source's own best sentences."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fano_git.core import atomicity
+from fano_git.core.hedges import hedge_in
+from fano_git.core.idea_types import classify
+from fano_git.core.thread import Thread
+from fano_git.extract import english, salience, standalone, symbols
+from fano_git.extract.passages import Passage
+from fano_git.extract.proposal import Proposal, Proposals
+from fano_git.extract.tags import Tagger
+
+NAME = "offline"
+# Below this salience a sentence is too vague to propose. Chat is mostly padding; what someone wrote down
+# as a note, or what survives the rules for mathematics, seldom is.
+LEAST_IN_CHAT = 0.77
+LEAST_ELSEWHERE = 0.45
+_CONFIDENCE = {"high": 0.93, "medium": 0.8, "low": 0.0}
+
+
+class Candidate(NamedTuple):
+    passage: Passage
+    insight: str
+    extends: bool  # it means something only after the candidate before it
+    least_salience: float
+
+
+def propose(thread: Thread, passages: list[Passage]) -> Proposals:
+    found = list(candidates(thread, passages))
+    tagger = Tagger(thread.topic, [passage.text for passage in passages])
+    ranked = sorted(
+        select(found, salience.scores([each.insight for each in found])), key=lambda pair: -pair[1]
+    )
+    proposals = []
+    for parts, score in ranked:
+        insight = " ".join(part.insight for part in parts)
+        premise = standalone.premise(standalone.lifted(parts[0].passage.text)[1])
+        proposals.append(
+            Proposal(
+                insight,
+                next(level for level, least in _CONFIDENCE.items() if score >= least),
+                classify(parts[0].insight, parts[0].passage.text),
+                tagger.tags(insight),
+                dependencies=(premise,) if premise else (),
+                quote=" ".join(part.passage.quote for part in parts),
+                exchanges=(parts[0].passage.exchange,),
+            )
+        )
+    return Proposals(proposals, NAME, "no sentence is both specific and able to stand alone")
+
+
+def select(found: list[Candidate], scores: list[float]) -> list[tuple[list[Candidate], float]]:
+    """The salient candidates, each with the sentence that completes it if that is salient too."""
+    chosen: list[tuple[list[Candidate], float]] = []
+    for position, (candidate, score) in enumerate(zip(found, scores, strict=True)):
+        if score < candidate.least_salience:
+            continue
+        if not candidate.extends:
+            chosen.append(([candidate], score))
+        elif chosen and chosen[-1][0][-1] is found[position - 1]:
+            parts = chosen[-1][0]
+            if len(parts) == 1 and not atomicity.fault(f"{parts[0].insight} {candidate.insight}"):
+                parts.append(candidate)
+    return chosen
+
+
+def candidates(thread: Thread, passages: list[Passage]) -> Iterator[Candidate]:
+    """The sentences that are asserted, unhedged, and understood without the rest of the thread."""
+    mathematical = any(symbols.is_mathematical(f"{each.prompt} {each.reply}") for each in thread.exchanges)
+    previous = None
+    for position, passage in _asserted(passages):
+        label, text = standalone.lifted(passage.text)
+        in_note = not thread.exchanges[passage.exchange].prompt
+        if (
+            english.NOT_ASSERTED.search(label)
+            or not standalone.is_statement(text, in_note=in_note)
+            or hedge_in(text)
+        ):
+            continue
+        text += "" if re.search(r"[.!。！][\"”’)]?(?: ?\$\$| ?\\\])?$", text) else "."
+        insight = judged = f"{label}: {text}" if label else text
+        # "It" has its subject in the label just before it, or in the sentence.
+        pronoun = english.PRONOUN.match(text if label else passage.text)
+        if pronoun and (label or (previous == position - 1 and not passage.first)):
+            judged = f"Something{text[pronoun.end() :]}"
+        if not standalone.leans_on_context(judged, mathematical=mathematical):
+            least = LEAST_ELSEWHERE if in_note or mathematical else LEAST_IN_CHAT
+            yield Candidate(passage, insight, bool(pronoun) and not label, least)
+            previous = position
+
+
+def _asserted(passages: list[Passage]) -> Iterator[tuple[int, Passage]]:
+    """Without what stands under "Open questions", in a list of conditions, or after "Suppose"."""
+    supposing = None
+    for position, passage in enumerate(passages):
+        if english.SUPPOSITION.match(passage.text):
+            supposing = passage.block
+        framed = english.NOT_ASSERTED.search(passage.heading) or english.NOT_ASSERTED.search(passage.lead_in)
+        if passage.whole and passage.block != supposing and not framed:
+            yield position, passage

@@ -1,0 +1,166 @@
+"""A thread's replies as sentences of running prose, each knowing where it stands."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fano_git.core import sentences
+from fano_git.core.markdown import blank_code
+from fano_git.core.text import INVISIBLE, one_line
+from fano_git.core.thread import Thread
+from fano_git.core.wording import FUNCTION_WORDS
+
+_ERROR = re.compile(
+    r"\W*(?:(?:\w*error|failed|exception)\b[^\n.]{0,40}[:\]]|(?:an? )?(?:\w+ )?error (?:has )?occurred"
+    r"|(?:network|connection|server|api) (?:error|failed|lost|reset|refused|timed out)"
+    r"|something (?:went|seems to have gone) wrong|too many requests|request timed out"
+    r"|rate limit (?:reached|exceeded)"
+    r"|(?:unable|failed) to (?:connect|fetch|get|load)|hmm\.\.\. ?something|you've reached (?:our|the|your))",
+    re.IGNORECASE,
+)
+_HEADING = re.compile(
+    r"#{1,6}\s+(.*)|\*\*([^*]{1,80}[^*.])\*\*:?$|(?:\*\*)?\[([A-Z][A-Z_ ]{2,40})\](?:\*\*)?:?\s*"
+)
+_ITEM = re.compile(r"(?:[-*+•◦]|\d{1,3}[.)]|\(?[a-z]\)|\([ivx\d]+\))\s+")
+_NOT_PROSE = re.compile(r"\|.*\|.*\|$|[-*_=]{3,}$|!\[|<\/?[a-z]+[ >]|\[\^?\d+\^?\]:|(?:>|&gt;)")
+_DISPLAYED = re.compile(r"\$\$.*\$\$[.,]?|\\\[.*\\\][.,]?|\\begin\{.*\}", re.DOTALL)
+_RELATION = re.compile(r"[=<>≤≥≡≅∈⊆→]")
+_FINISHED = re.compile(r"[.!?。！？:][\"'”’)*_]*$")
+_DECORATION = re.compile(
+    r"\s*\[\^?\d+\^?\](?!\()(?=\s*(?:[.,;\[]|$))|\s*\[\^\w+\^?\]|(?<![\w)])\*\*|\*\*(?![\w(])"
+    r"|[\U0001f300-\U0001faff✅❌⚠✨⭐]"
+)
+_LINK = re.compile(r"\[([^\[\]]*)\]\(https?://[^\s()]*(?:\([^\s()]*\))?[^\s()]*\)")
+_EMPHASIS = re.compile(r"(?<![\w*\\])([*_])(\w(?:[^*_]*[\w.)])?)\1(?![\w*])")
+
+
+class Passage(NamedTuple):
+    quote: str  # as the source has it
+    text: str  # without citations and emphasis
+    exchange: int
+    block: int  # shared by the sentences of one paragraph or list item
+    first: bool  # in its block
+    listed: bool
+    heading: str
+    lead_in: str  # the sentence that introduces its list
+    whole: bool  # not cut off, nor torn apart by a browser's copy of a formula
+
+
+class _Block(NamedTuple):
+    text: str
+    listed: bool
+    heading: str
+
+
+def is_failure(reply: str) -> bool:
+    """Whether the reply is only a report that the model could not be reached."""
+    return len(reply) < 400 and bool(_ERROR.match(reply))
+
+
+def of_thread(thread: Thread, start: int = 0) -> list[Passage]:
+    found: list[Passage] = []
+    for number, exchange in enumerate(thread.exchanges[start:], start):
+        if is_failure(exchange.reply):
+            continue
+        blocks = list(_joined(_blocks(exchange.reply, is_note=not exchange.prompt)))
+        lead_in = ""
+        for block in blocks:
+            key = found[-1].block + 1 if found else 0
+            flat = block.text.replace("\n", " ")
+            for position, (begin, end) in enumerate(sentences.spans(flat)):
+                quote = block.text[begin:end]
+                cut_off = (
+                    bool(exchange.prompt) and block is blocks[-1] and end == len(flat) and not block.listed
+                )
+                text = _plain(quote)
+                ends = _FINISHED.search(text) or text.endswith(("$$", "\\]"))
+                whole = not _torn(quote) and bool(ends or not cut_off)
+                lead = lead_in if block.listed else ""
+                found.append(
+                    Passage(
+                        one_line(quote),
+                        text,
+                        number,
+                        key,
+                        not position,
+                        block.listed,
+                        block.heading,
+                        lead,
+                        whole,
+                    )
+                )
+            if not block.listed:
+                lead_in = found[-1].text if found and found[-1].text.endswith(":") else ""
+    return found
+
+
+def _blocks(reply: str, is_note: bool) -> Iterator[_Block]:
+    """Paragraphs and list items. An empty block stands for anything else, such as code or a table."""
+    text = sentences.MATHS.sub(lambda formula: re.sub(r"\n\s*", " ", formula[0]), blank_code(reply))
+    lines: list[str] = []
+    listed, heading = False, ""
+    for raw in [*text.split("\n"), ""]:
+        line = raw.strip().removeprefix("> ") if is_note else raw.strip()
+        title, item = _HEADING.match(line), _ITEM.match(line)
+        other = _NOT_PROSE.match(line) and not (lines and len(line) < 3)
+        if lines and (not line or title or item or other or _stands_apart(lines, line)):
+            yield _Block("\n".join(lines), listed, heading)
+            lines = []
+        if title:
+            heading, line = title[title.lastindex or 0], line[title.end() :]
+            item = _ITEM.match(line)
+        if title or other:
+            yield _Block("", False, heading)
+        if line and not other:
+            listed = listed if lines else bool(item)
+            lines.append(line[item.end() :] if item else line)
+
+
+def _stands_apart(lines: list[str], following: str) -> bool:
+    """Whether a line is a title or a jotting of its own, and not half of a wrapped sentence."""
+    last = lines[-1]
+    if last.split()[-1].lower() in FUNCTION_WORDS or last.endswith((",", ";")) or _FINISHED.search(last):
+        return False
+    return not 60 <= len(last) <= 120 and len(last) > 3 and bool(re.match(r"[A-Z][a-z]* \w", following))
+
+
+def _joined(blocks: Iterator[_Block]) -> Iterator[_Block]:
+    """A displayed formula belongs to the sentence that leads into it, as does a "where ..." after it."""
+    held: _Block | None = None
+    after_formula = False
+    for block in blocks:
+        formula = not block.listed and _is_formula(block.text)
+        continues = formula or (after_formula and block.text[:1].islower() and not block.listed)
+        if held and continues and not held.text.endswith((".", "?", "!")):
+            held = held._replace(text=f"{held.text} {block.text}")
+        else:
+            yield from [held] if held else []
+            held = block if block.text else None
+        after_formula = formula
+    yield from [held] if held else []
+
+
+def _is_formula(text: str) -> bool:
+    if _DISPLAYED.fullmatch(text) or sentences.MATHS.fullmatch(text.rstrip(".,")):
+        return True
+    return bool(_RELATION.search(text)) and len(re.findall(r"\b[a-z]{4,}\b(?!\()", text)) <= 1
+
+
+def _torn(quote: str) -> bool:
+    """A browser copies a typeset formula one symbol to a line, with zero-width spaces between."""
+    scraps = sum(len(line.strip()) <= 3 for line in quote.split("\n"))
+    return (
+        scraps >= 2
+        or ("\n" in quote and "\u200b" in quote)
+        or bool(re.search("[\U0001d400-\U0001d7ff].{0,12}\n", quote))
+    )
+
+
+def _plain(quote: str) -> str:
+    text = one_line(INVISIBLE.sub("", quote))
+    if re.search(r"[*_\[\U0001f300-\U0001faff✅❌⚠✨⭐]", text):
+        text = re.sub(rf"(?<=[.!?])(?:\s*\(?{_LINK.pattern}\)?)+$|\s*\({_LINK.pattern}\)", "", text)
+        text = sentences.outside_formulas(
+            _LINK.sub(r"\1", text), lambda part: _EMPHASIS.sub(r"\2", _DECORATION.sub("", part))
+        )
+    return re.sub(r" (?=[.,;](?: |$))", "", one_line(text))

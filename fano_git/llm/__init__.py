@@ -1,0 +1,1 @@
+"""Language models: where they are, one client for all of them, and one module for each task."""

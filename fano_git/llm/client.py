@@ -1,0 +1,195 @@
+"""The one model client, for OpenAI and every server that speaks its protocol."""
+
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
+
+import openai
+from openai.types.chat import ChatCompletion
+from pydantic import BaseModel
+
+from fano_git.core.errors import FanoError
+from fano_git.core.secrets import redact
+from fano_git.core.settings import Service
+from fano_git.core.text import shorten
+from fano_git.llm.endpoint import Ask, Endpoint
+from fano_git.readers.cleaning import without_thinking
+from fano_git.store.repository import Repository
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+_EMBEDDING_BATCH = 128
+_SMALLEST_CONTEXT = 500
+
+
+class ModelError(FanoError):
+    """A request that gave no usable answer. Its work is left to be tried again."""
+
+
+class NoSchemaSupport(ModelError):
+    pass
+
+
+class CutOff(ModelError):
+    pass
+
+
+class WrongShape(ModelError):
+    def __init__(self, reply: str) -> None:
+        super().__init__("the model's reply is not in the format that was asked for.")
+        self.reply = reply
+
+
+def connect(repository: Repository, service: Service, ask: Ask | None) -> "Client":
+    """The way to a client for the repository's text: it cannot be had without the user's consent."""
+    endpoint = Endpoint.of(service)
+    endpoint.require_consent(repository, ask)
+    return Client(endpoint, service)
+
+
+class Client:
+    def __init__(self, endpoint: Endpoint, service: Service) -> None:
+        if endpoint.provider == "openai" and not endpoint.key:
+            raise FanoError(f"the settings name openai, and {endpoint.key_variable} is not set.")
+        self.endpoint = endpoint
+        self.name = f"{endpoint.provider}/{endpoint.model}"
+        self._cap_parameter = "max_completion_tokens" if endpoint.provider == "openai" else "max_tokens"
+        self._temperature: dict[str, float] = {"temperature": 0}
+        self._hopeless: ModelError | None = None
+        self._api = openai.OpenAI(
+            base_url=endpoint.address,
+            api_key=endpoint.key or "none",
+            timeout=service.timeout,
+            max_retries=service.retries,
+            # A proxy must not see what was meant to stay on this machine, nor a redirect take it elsewhere.
+            http_client=openai.DefaultHttpxClient(
+                trust_env=not endpoint.on_this_machine, follow_redirects=False
+            ),
+        )
+
+    def ping(self) -> None:
+        """Any completion will do, even one that a reasoning model cuts short."""
+        with suppress(CutOff):
+            self.text("Reply with the word OK.", max_tokens=16)
+
+    def text(self, prompt: str, max_tokens: int) -> str:
+        return (
+            self._complete([{"role": "user", "content": prompt}], max_tokens).choices[0].message.content or ""
+        )
+
+    def structured(self, prompt: str, shape: type[Shape], max_tokens: int) -> Shape:
+        import instructor
+        from instructor.core import InstructorRetryException
+
+        logging.getLogger("instructor").setLevel(logging.CRITICAL)
+        replies: list[ChatCompletion] = []
+
+        def complete(messages: list[Any], **options: Any) -> ChatCompletion:
+            replies.append(self._complete(messages, max_tokens, response_format=options["response_format"]))
+            return replies[-1]
+
+        create = instructor.patch(create=complete, mode=instructor.Mode.JSON_SCHEMA)
+        try:
+            return create(response_model=shape, messages=[{"role": "user", "content": prompt}], max_retries=0)
+        except InstructorRetryException as error:
+            if isinstance(error.__cause__, ModelError):
+                raise error.__cause__ from None
+            if not replies:
+                raise
+            raise WrongShape(replies[-1].choices[0].message.content or "") from None
+
+    def embed(self, texts: list[str]) -> list[list[float]]:
+        vectors: list[list[float]] = []
+        for start in range(0, len(texts), _EMBEDDING_BATCH):
+            batch = [text[:6000] or " " for text in texts[start : start + _EMBEDDING_BATCH]]
+            with self._explained():
+                reply = self._api.embeddings.create(
+                    model=self.endpoint.model, input=batch, encoding_format="float"
+                )
+            rows = sorted(getattr(reply, "data", None) or [], key=lambda row: row.index or 0)
+            if len(rows) != len(batch) or not all(any(row.embedding) for row in rows):
+                raise ModelError(f"{self.name} did not return a vector for each text.")
+            vectors += [row.embedding for row in rows]
+        return vectors
+
+    def _complete(self, messages: list[Any], max_tokens: int, **options: Any) -> ChatCompletion:
+        with self._explained():
+            completion = self._request(messages, max_tokens, options)
+        if not getattr(completion, "choices", None) or not completion.choices[0].message:
+            raise ModelError(f"{self.name} sent something other than a chat completion. Check its address.")
+        choice = completion.choices[0]
+        if choice.finish_reason == "length":
+            raise CutOff(f"the reply was cut off at {max_tokens} tokens. Raise `llm.max_output_tokens`.")
+        if choice.finish_reason == "content_filter" or choice.message.refusal:
+            raise ModelError(f"{self.name} refused to answer.")
+        # Ollama drops the start of an over-long prompt and reports no error. No word is less than a token.
+        read = (completion.usage.prompt_tokens or 0) if completion.usage else 0
+        if (
+            _SMALLEST_CONTEXT
+            <= read
+            < sum(len(re.findall(r"[^\W\d_]+|[.,]", each["content"])) for each in messages)
+        ):
+            raise ModelError(
+                f"the server read only {read} tokens of the prompt. Lower `llm.context_tokens`, or give the "
+                "model a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH)."
+            )
+        choice.message.content = without_thinking(choice.message.content or "").strip()
+        return completion
+
+    def _request(self, messages: list[Any], max_tokens: int, options: dict[str, Any]) -> ChatCompletion:
+        """Servers differ in what they accept, and their refusal says more than a model's name does."""
+        refused: set[str] = set()
+        while True:
+            tuning: dict[str, Any] = {self._cap_parameter: max_tokens, **self._temperature}
+            try:
+                reply: ChatCompletion = self._api.chat.completions.create(
+                    model=self.endpoint.model, messages=messages, **tuning, **options
+                )
+                return reply
+            except openai.APIStatusError as error:
+                complaint = f"{error.param} {error.message}"
+                if error.status_code not in (400, 422, 500, 501):
+                    raise
+                if options and re.search(
+                    "response_format|schema|grammar|structured", complaint, re.IGNORECASE
+                ):
+                    raise NoSchemaSupport(error.message) from None
+                parameter = error.param or next((name for name in tuning if name in complaint), None)
+                if parameter not in tuning or parameter in refused:
+                    raise
+                refused.add(parameter)
+                if parameter == "temperature":
+                    self._temperature = {}
+                else:
+                    self._cap_parameter = ({"max_tokens", "max_completion_tokens"} - {parameter}).pop()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        """Errors in the user's terms. One that would only recur fails later requests without sending them."""
+        if self._hopeless:
+            raise self._hopeless
+        try:
+            yield
+        except openai.APITimeoutError:
+            raise ModelError(
+                f"{self.name} timed out. Raise `timeout` in its settings, or try again."
+            ) from None
+        except openai.APIConnectionError:
+            self._hopeless = ModelError(f"cannot reach {self.name} at {self.endpoint.host}. Is it running?")
+            raise self._hopeless from None
+        except openai.APIStatusError as error:
+            said = error.body.get("message") if isinstance(error.body, dict) else error.body
+            cause = shorten(
+                redact(str(said or "no reason given").replace(self.endpoint.key or "\0", "[key]")), 200
+            )
+            advice = f" Check {self.endpoint.key_variable}." if error.status_code in (401, 403) else ""
+            failure = ModelError(f"{self.name} answered {error.status_code}: {cause.rstrip('.')}.{advice}")
+            if error.status_code in (401, 403, 404) or error.code == "insufficient_quota":
+                self._hopeless = failure
+            raise failure from None
+        except (openai.OpenAIError, ValueError) as error:
+            raise ModelError(
+                f"{self.name} sent a reply that cannot be read ({type(error).__name__})."
+            ) from None

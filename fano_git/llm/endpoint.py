@@ -1,0 +1,91 @@
+"""Where a provider is, and whether text may go there. Addresses and keys come from the environment only."""
+
+import ipaddress
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Self
+from urllib.parse import urlsplit
+
+from fano_git.core.errors import FanoError
+from fano_git.core.settings import Llm, Service
+from fano_git.store.repository import Repository
+
+Ask = Callable[[str], bool]
+
+_ADDRESSES = {
+    "openai": "https://api.openai.com/v1",
+    "ollama": "http://127.0.0.1:11434/v1",
+    "llamacpp": "http://127.0.0.1:8080/v1",
+    "mlx": "http://127.0.0.1:8080/v1",
+}
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    provider: str
+    model: str
+    address: str
+    key_variable: str
+    key: str | None = field(repr=False)
+
+    @classmethod
+    def of(cls, service: Service) -> Self:
+        provider, model = service.provider or "", service.model or ""
+        prefix = "FANO_LLM" if isinstance(service, Llm) else "FANO_EMBEDDING"
+        address_variable, key_variable = f"{prefix}_BASE_URL", f"{prefix}_API_KEY"
+        address = os.environ.get(address_variable) or _usual_address(provider)
+        if not address:
+            raise FanoError(f"the provider `{provider}` has no usual address. Set {address_variable}.")
+        if not re.fullmatch(
+            r"https?://(?:[^/@\s]*@)?(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d{1,5})?(?:/\S*)?", address
+        ):
+            raise FanoError(f"the address of `{provider}` is not a URL like http://127.0.0.1:8080/v1.")
+        # OpenAI's key goes to no other provider, whatever a cloned settings file names.
+        if provider == "openai" and not os.environ.get(key_variable):
+            key_variable = "OPENAI_API_KEY"
+        return cls(provider, model, address, key_variable, os.environ.get(key_variable, "").strip() or None)
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.address).hostname or ""
+
+    @property
+    def on_this_machine(self) -> bool:
+        try:
+            address = ipaddress.ip_address(self.host)
+        except ValueError:
+            return self.host == "localhost"
+        return address.is_loopback or address.is_unspecified
+
+    @property
+    def hosted(self) -> bool:
+        """A local Ollama passes requests for its cloud models on."""
+        return self.provider == "openai" or not self.on_this_machine or self.model.lower().endswith("cloud")
+
+    def require_consent(self, repository: Repository, ask: Ask | None) -> None:
+        """An answer is kept under the git directory, where no clone can bring one."""
+        allowed = re.split(r"[,\s]+", os.environ.get("FANO_ALLOW_PROVIDER", "").lower())
+        if not self.hosted or {self.provider, self.host, "1", "true", "yes"}.intersection(allowed):
+            return
+        answers, answer = repository.private / "allowed-providers", f"{self.provider} {self.host}"
+        given = answers.read_text().splitlines() if answers.exists() else []
+        if answer in given:
+            return
+        if not (ask and ask(f"Send text from this repository to {self.provider} ({self.host}) from now on?")):
+            raise FanoError(
+                f"the settings name {self.provider} ({self.host}), and you have not let text go there. "
+                f"Run this on a terminal and answer yes, or set FANO_ALLOW_PROVIDER={self.provider}."
+            )
+        answers.parent.mkdir(exist_ok=True)
+        answers.write_text("".join(f"{line}\n" for line in [*given, answer]))
+
+
+def _usual_address(provider: str) -> str | None:
+    if provider == "openai" and (address := os.environ.get("OPENAI_BASE_URL")):
+        return address
+    if provider == "ollama" and (host := os.environ.get("OLLAMA_HOST", "").rstrip("/")):
+        port = "" if "://" in host or re.search(r":\d+$", host) else ":11434"
+        return f"{'' if '://' in host else 'http://'}{host}{port}/v1"
+    return _ADDRESSES.get(provider)

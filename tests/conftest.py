@@ -1,0 +1,69 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import Phase, settings
+from support.model_server import ModelServer
+from support.repo import Repo
+
+settings.register_profile(
+    "quick",
+    max_examples=150,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    report_multiple_bugs=False,
+    phases=[Phase.generate, Phase.shrink],
+)
+settings.load_profile("quick")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("FANO_TESTS_MAY_NOT_SKIP"):
+        report.outcome, report.longrepr = "failed", f"skipped where no test may: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path_factory):
+    """No test sees the developer's git settings, keys or servers."""
+    for name in list(os.environ):
+        if name.startswith(("FANO_", "OPENAI_", "OLLAMA_", "GIT_")) and name not in KEPT:
+            monkeypatch.delenv(name)
+    home = tmp_path_factory.getbasetemp()
+    (home / "gitconfig").write_text("[user]\nname = Reviewer\nemail = reviewer@example.invalid\n")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("PRE_COMMIT_HOME", str(home / "pre-commit"))
+
+
+KEPT = {"FANO_TESTS_MAY_NOT_SKIP", "FANO_EMBEDDING_DIR", "GIT_SSL_CAINFO"}
+
+
+@pytest.fixture
+def repo(tmp_path):
+    made = Repo(tmp_path / "the répo")
+    made.root.mkdir()
+    made.fano("init")
+    return made
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with ModelServer() as running:
+        monkeypatch.setenv("FANO_LLM_BASE_URL", running.address)
+        monkeypatch.setenv("FANO_EMBEDDING_BASE_URL", running.address)
+        yield running
+
+
+@pytest.fixture
+def program():
+    def find(name):
+        beside_python = shutil.which(name, path=Path(sys.executable).parent)
+        return beside_python or shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+    return find

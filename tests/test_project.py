@@ -1,0 +1,60 @@
+"""The project as it is shipped."""
+
+import shutil
+import site
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import pytest
+from support.repo import PROJECT, Repo
+
+from fano_git import scaffold
+
+
+def test_the_demo_shows_chunks_a_link_and_the_commit(tmp_path):
+    shown = (
+        Repo(tmp_path)
+        .run(sys.executable, PROJECT / "examples" / "demo.py", env={"TMPDIR": str(tmp_path)})
+        .out
+    )
+    assert all(part in shown for part in ("rests on: idea_", "Extract ", "quote: "))
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy_does_the_main_job(tmp_path, source):
+    copy, elsewhere = Repo(tmp_path / "copy"), Repo(tmp_path)
+    shutil.copytree(PROJECT / "fano_git", copy.root / "fano_git")
+    for name in ("pyproject.toml", "README.md", ".gitignore"):
+        shutil.copy(PROJECT / name, copy.root)
+    if source == "wheel":
+        copy.run(sys.executable, "-m", "build", "--wheel", "--no-isolation")
+        [package] = (copy.root / "dist").iterdir()
+    else:
+        copy.git("init", "--quiet")
+        copy.commit()
+        package = f"git+{copy.root.as_uri()}"
+    prefix = tmp_path / "environment"
+    venv.create(prefix)
+    paths = sysconfig.get_paths("venv", vars={"base": prefix, "platbase": prefix})
+    # It borrows the dependencies. A folder named in a .pth file does not bring the editable install along.
+    Path(paths["purelib"], "dependencies.pth").write_text("\n".join(site.getsitepackages()))
+    python, fano = (shutil.which("python", path=paths["scripts"]), Path(paths["scripts"], "fano"))
+    elsewhere.run(
+        python, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--ignore-installed", package
+    )
+    assert str(prefix) in elsewhere.run(python, "-c", "import fano_git; print(fano_git.__file__)").out
+    elsewhere.run(fano, "init", "kb")
+    assert "Hamming" in elsewhere.run(fano, "-C", "kb", "extract", PROJECT / "examples" / "fano-plane.md").out
+    assert Repo(tmp_path / "kb").json("status")["chunks"] >= 3
+
+
+def test_the_project_uses_the_templates_that_it_ships():
+    templates = scaffold.templates()
+    assert {path: (PROJECT / path).read_text(encoding="utf-8") for path in templates} == templates
+
+
+def test_the_workflows_are_valid(program):
+    subprocess.run([program("actionlint"), *(PROJECT / ".github" / "workflows").iterdir()], check=True)
