@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from fano_git.answer import views
-from fano_git.core.chunk import Chunk
-from fano_git.core.errors import FanoError
+from fano_git.core.chunk import Chunk, parse_rating
+from fano_git.core.errors import FanoError, Finding
 from fano_git.core.links import Links
 from fano_git.core.progress import Progress, quietly
 from fano_git.core.times import parse_time
@@ -24,6 +24,10 @@ if TYPE_CHECKING:
     from fano_git.extract.importing import Import
     from fano_git.extract.job import Extraction
     from fano_git.index.sidecar import Index
+    from fano_git.review.cascading import Cascade
+    from fano_git.review.decisions import Decision, Reviewer
+    from fano_git.review.queue import Excerpt
+    from fano_git.review.tracing import Event, Impact, Trace
     from fano_git.scaffold import Initialised
 
 __all__ = ["Chunk", "Extracted", "FanoError", "Knowledge", "Resolved", "init"]
@@ -197,6 +201,74 @@ class Knowledge:
         embedder = self._index(settings).embed
         embedder(["A test."])
         return [*working, embedder.name.partition("@")[0]]
+
+    def check(self, *, staged: bool = False) -> list[Finding]:
+        """Findings on the files as they are, or on what the staged commit would introduce."""
+        from fano_git.review import check
+
+        return check.staged(self._repository) if staged else check.everything(self._repository)
+
+    def cascade(self, *, staged: bool = False) -> Cascade:
+        """Record fallen and restored foundations in the working tree, without committing."""
+        from fano_git.review import cascading
+
+        return cascading.apply(self._repository, staged=staged)
+
+    def rate(self, chunk_id: str, rating: str, *, reason: str | None = None, vote: bool = False) -> Decision:
+        """Record your vote and, unless `vote`, set the rating; then cascade, link and commit."""
+        return self._reviewer().rate(chunk_id, parse_rating(rating), reason, vote_only=vote)
+
+    def confirm(self, chunk_id: str) -> Decision:
+        """Say that a chunk still holds: bless its new wording and drop its fallen foundations."""
+        return self._reviewer().confirm(chunk_id)
+
+    def merge(self, keep: str, duplicates: Sequence[str]) -> Decision:
+        return self._reviewer().merge(keep, duplicates)
+
+    def reword(self, chunk_id: str, text: str) -> Decision:
+        return self._reviewer().reword(chunk_id, text)
+
+    def link(self, chunk_id: str, entry: str, foundation: str) -> Decision:
+        """Settle one pending entry by resting the chunk on a blessed one."""
+        return self._reviewer().link(chunk_id, entry, foundation)
+
+    def undo(self, commit: str) -> str | None:
+        """Reverse a decision's commit with a new one."""
+        return self._reviewer().undo(commit)
+
+    def review_queue(self) -> list[Chunk]:
+        from fano_git.review import queue
+
+        return queue.in_order(self.chunks().graph)
+
+    def quote_in_context(self, chunk: Chunk) -> list[Excerpt]:
+        from fano_git.review import queue
+
+        entry = self.threads().entries.get(chunk.source_thread_id or "")
+        return queue.excerpts(chunk, self._repository.thread(entry)) if entry else []
+
+    def why(self, chunk_id: str) -> Trace:
+        from fano_git.review import tracing
+
+        chunks = self.chunks()
+        return tracing.why(chunks.find(chunk_id), chunks.graph)
+
+    def impact(self, chunk_id: str) -> Impact:
+        from fano_git.review import tracing
+
+        chunks = self.chunks()
+        return tracing.impact(chunks.find(chunk_id), chunks.graph)
+
+    def log(self, chunk_id: str) -> list[Event]:
+        from fano_git.review import tracing
+
+        return tracing.log(self._repository, chunk_id)
+
+    def _reviewer(self) -> Reviewer:
+        from fano_git.review.decisions import Reviewer
+
+        self._repository.settings()  # a newer format must not be written to
+        return Reviewer(self._repository, self._index)
 
     def _index(self, settings: Settings | None = None) -> Index:
         from fano_git.index.sidecar import Index

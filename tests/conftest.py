@@ -45,10 +45,13 @@ KEPT = {"FANO_TESTS_MAY_NOT_SKIP", "FANO_EMBEDDING_DIR", "GIT_SSL_CAINFO"}
 
 
 @pytest.fixture
-def repo(tmp_path):
-    made = Repo(tmp_path / "the répo")
-    made.root.mkdir()
-    made.fano("init")
+def repo(tmp_path, tmp_path_factory):
+    """A copy of what `fano init` makes, hooks included."""
+    original = tmp_path_factory.getbasetemp() / "initialised"
+    if not original.exists():
+        Repo(original).fano("init")
+    made = Repo(Path(shutil.copytree(original, tmp_path / "the répo")))
+    made.git("update-index", "--refresh")
     return made
 
 
@@ -67,3 +70,13 @@ def program():
         return beside_python or shutil.which(name) or pytest.skip(f"{name} is not installed")
 
     return find
+
+
+@pytest.fixture
+def tower(repo):
+    """Three blessed chunks, committed: c rests on b, which rests on a."""
+    repo.chunk("idea_a", rating="⚡")
+    repo.chunk("idea_b", rating="⚡", depends_on="[idea_a]  # my reason", owner="me")
+    repo.chunk("idea_c", rating="⚡", depends_on="[idea_b]")
+    repo.commit()
+    return repo

@@ -177,13 +177,13 @@ def test_a_thread_round_trips_whatever_its_messages_hold(exchanges, crlf):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("chunking:\n  max_insight: 3", r"yaml:2: .*Did you mean `chunking.max_insights_per_thread`"),
+        ("chunking:\n  max_insight: 3", r"line 2: .*Did you mean `chunking.max_insights_per_thread`"),
         ("mode: atomic", "Did you mean `chunking.mode`"),
         ("llm:\n  base_url: http://127.0.0.1", "unknown setting `llm.base_url`"),
         ("llm:\n  provider: ollama", "set both"),
         ("format: 2\nnovelty: 1", "Upgrade fano"),
-        ("chunking:\n  mode: atomic\n  mode: monolithic", "yaml:3: .*twice"),
-        ("dependencies:\n  semantic_match_threshold: 7", "yaml:2: .*less than or equal to 1"),
+        ("chunking:\n  mode: atomic\n  mode: monolithic", "line 3: .*twice"),
+        ("dependencies:\n  semantic_match_threshold: 7", "line 2: .*less than or equal to 1"),
     ],
 )
 def test_a_wrong_setting_is_explained(text, message):

@@ -50,6 +50,7 @@ def as_json(chunk: Chunk, graph: Graph) -> dict[str, Any]:
         | {
             "is_disputed": chunk.disputed,
             "reviews": [review._asdict() for review in chunk.reviews],
+            "merged_from": [merged._asdict() for merged in chunk.merged_from],
             "foundation": graph.foundations[chunk.id],
         }
     )

@@ -4,11 +4,11 @@ import io
 import os
 import sys
 
-from fano_git.cli import browsing, extracting
+from fano_git.cli import browsing, extracting, reviewing, session
 from fano_git.cli.common import fano, tell
 from fano_git.core.errors import FanoError
 
-__all__ = ["browsing", "extracting", "fano", "main"]
+__all__ = ["browsing", "extracting", "fano", "main", "reviewing", "session"]
 
 
 def main() -> None:

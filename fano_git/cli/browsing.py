@@ -72,7 +72,10 @@ def list_(
         if (rating is None or chunk.rating == parse_rating(rating))
         and (foundation is None or graph.foundations[chunk.id] == foundation)
         and (tag is None or tag.casefold() in map(str.casefold, chunk.tags))
-        and (source is None or chunk.source_thread_id == source)
+        and (
+            source is None
+            or source in [chunk.source_thread_id, *(old.source_thread_id for old in chunk.merged_from)]
+        )
     ]
     if as_json:
         click.echo(json.dumps([views.as_json(chunk, graph) for chunk in chosen]))
@@ -177,6 +180,7 @@ def describe(detail: "Detail") -> list[str]:
     rows = [
         ("Rating", ", ".join([RATING_NAMES[chunk.rating], *marks])),
         ("Foundation", graph.foundations[chunk.id]),
+        *(("  because", flaw) for flaw in graph.flaws(chunk)),
         ("Type", chunk.type),
         ("Confidence", chunk.confidence != "unknown" and chunk.confidence),
         ("Tags", ", ".join(chunk.tags)),
@@ -199,6 +203,10 @@ def describe(detail: "Detail") -> list[str]:
         *(
             ("Review", ": ".join(filter(None, [each.reviewer, RATING_NAMES[each.rating], each.reason])))
             for each in chunk.reviews
+        ),
+        *(
+            ("Merged from", f"{old.id} ({old.source_thread_id or 'no source'}) {old.insight}")
+            for old in chunk.merged_from
         ),
         ("File", chunk.path),
     ]

@@ -57,6 +57,8 @@ def init(base: Path, folder: Path, as_json: bool) -> None:
         say("Next: run `fano extract FILE` there, on a chat export or a note.")
     else:
         say(f"{result.root} is already a knowledge repository.")
+    for warning in result.warnings:
+        tell(f"warning: {warning}")
 
 
 @fano.command("import")

@@ -30,6 +30,16 @@ class Review(NamedTuple):
     reason: str | None = None
 
 
+class Merged(NamedTuple):
+    """What is kept of a duplicate that was folded into another chunk."""
+
+    id: str
+    insight: str
+    source_thread_id: str | None = None
+    source_exchange_indices: tuple[int, ...] = ()
+    quote: str | None = None
+
+
 class Chunk(NamedTuple):
     """The fields from `id` to `created_at` are a file's front-matter, in the order that fano writes them."""
 
@@ -52,6 +62,7 @@ class Chunk(NamedTuple):
     source_thread_id: str | None = None
     source_exchange_indices: tuple[int, ...] = ()
     quote: str | None = None
+    merged_from: tuple[Merged, ...] = ()
     extracted_by: str | None = None
     created_at: str | None = None
     path: str = ""
@@ -107,8 +118,12 @@ def awaited_id(entry: str, known: Container[str]) -> str | None:
 
 
 def with_items(items: tuple[str, ...], *added: str) -> tuple[str, ...]:
-    """Lists are kept sorted, so that two branches making the same change write the same bytes."""
-    return items if set(added) <= set(items) else tuple(sorted({*items, *added}))
+    """A sorted list stays sorted, so two branches write the same bytes. Any other keeps its order."""
+    result = list(items)
+    for item in added:
+        if item not in result:
+            result.insert(next((n for n, other in enumerate(result) if other > item), len(result)), item)
+    return tuple(result)
 
 
 def without_items(items: tuple[str, ...], *removed: str) -> tuple[str, ...]:

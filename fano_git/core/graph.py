@@ -23,8 +23,15 @@ class Graph:
                 self.chunks[chunk.id] = chunk
 
     def find(self, name: str) -> Chunk:
-        """The chunk with this id, or the only one whose id starts so, with or without `idea_`."""
-        return self.chunks[complete_id(name, self.chunks, "idea_", "chunk", "`fano list` shows them")]
+        """By id or by its start, with or without `idea_`. A merged chunk's id leads to its keeper."""
+        found = complete_id(name, [*self.chunks, *self.keepers], "idea_", "chunk", "`fano list` shows them")
+        return self.chunks[self.keepers.get(found, found)]
+
+    @cached_property
+    def keepers(self) -> dict[str, str]:
+        """For each id that was merged away, the chunk that it went into."""
+        merged = ((old.id, chunk.id) for chunk in self.chunks.values() for old in chunk.merged_from)
+        return {old: keeper for old, keeper in merged if old not in self.chunks}
 
     @cached_property
     def dependents(self) -> dict[str, list[str]]:
@@ -55,9 +62,65 @@ class Graph:
                         ready.append(chunks[above])
         return result
 
+    @cached_property
+    def tangles(self) -> list[list[str]]:
+        """The groups of chunks that rest on one another in a circle."""
+        suspects = {name for name, foundation in self.foundations.items() if foundation == "weakened"}
+        below = {name: suspects.intersection(self.chunks[name].depends_on) for name in suspects}
+        above = {name: suspects.intersection(self.dependents.get(name, ())) for name in suspects}
+        _peel(suspects, below, above)
+        _peel(suspects, above, below)
+        found = []
+        for name in sorted(suspects):
+            if name in suspects:
+                group = set(reachable([name], below.__getitem__)) & set(reachable([name], above.__getitem__))
+                suspects -= group
+                found += [sorted(group)] if group else []
+        return found
+
+    def circle(self, start: str) -> list[str]:
+        """The shortest way from a chunk on a cycle back to itself, with the chunk at both ends."""
+        came_from: dict[str, str] = {}
+        queue = [start]
+        for name in queue:
+            for below in self.chunks[name].depends_on:
+                if below in self.chunks and below not in came_from:
+                    came_from[below] = name
+                    queue.append(below)
+        way = [start, came_from[start]]
+        while way[-1] != start:
+            way.append(came_from[way[-1]])
+        return way[::-1]
+
+    def flaws(self, chunk: Chunk) -> list[str]:
+        """What weakens this chunk directly, as opposed to from further down."""
+        flaws = ["it was reworded after it was blessed"] if chunk.reworded else []
+        flaws += [f"its foundation {below} has fallen" for below in chunk.weakened_by]
+        for below in chunk.depends_on:
+            target = self.chunks.get(below)
+            if not target or not target.bears_weight:
+                state = "missing" if not target else "monolithic" if target.blessed else "not blessed"
+                flaws.append(f"its foundation {below} is {state}")
+        return flaws + (["it is on a cycle"] if chunk.id in self._on_cycles else [])
+
+    @cached_property
+    def _on_cycles(self) -> set[str]:
+        return {name for group in self.tangles for name in group}
+
     def above(self, *ids: str) -> list[str]:
         """Everything that rests on these chunks, nearest first."""
         return reachable(ids, lambda chunk_id: self.dependents.get(chunk_id, ()))
+
+
+def _peel(nodes: set[str], outgoing: dict[str, set[str]], incoming: dict[str, set[str]]) -> None:
+    """Remove nodes with no outgoing edge until none is left. No cycle loses a member."""
+    bare = [node for node in nodes if not outgoing[node]]
+    for node in bare:
+        nodes.discard(node)
+        for other in incoming[node]:
+            outgoing[other].discard(node)
+            if not outgoing[other]:
+                bare.append(other)
 
 
 def reachable(starts: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> list[str]:

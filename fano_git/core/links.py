@@ -10,7 +10,7 @@ class Links:
     """A graph being changed. `changed` holds the chunks that now differ from their files."""
 
     def __init__(self, graph: Graph) -> None:
-        self._before = graph.chunks
+        self._before, self._keepers = graph.chunks, graph.keepers
         self.chunks = dict(graph.chunks)
         self.changed: dict[str, Chunk] = {}
         self._above: dict[str, set[str]] = {}
@@ -24,6 +24,13 @@ class Links:
                 self._above[below].discard(chunk.id)
             self.chunks[chunk.id] = self.changed[chunk.id] = chunk
             self._note_edges(chunk)
+
+    def remove(self, chunk_id: str) -> Chunk:
+        chunk = self.chunks[chunk_id]
+        self.put(chunk._replace(depends_on=(), weakened_by=()))
+        self.changed.pop(chunk_id, None)
+        del self.chunks[chunk_id]
+        return chunk
 
     def resting_on(self, chunk_id: str) -> set[str]:
         """The chunk and all above it. A fallen edge counts, since blessing brings it back."""
@@ -49,13 +56,14 @@ class Links:
         return True
 
     def awaited(self, chunk: Chunk, entry: str) -> str | None:
-        return awaited_id(entry, self.chunks) or awaited_id(entry, chunk.weakened_by)
+        named = awaited_id(entry, self.chunks) or awaited_id(entry, chunk.weakened_by)
+        return named and self._keepers.get(named, named)
 
-    def link_awaited(self, ids: Iterable[str]) -> None:
+    def link_awaited(self, ids: Iterable[str], only: str | None = None) -> None:
         """Link each `ID: text` entry whose chunk is now blessed."""
         for chunk in [self.chunks[chunk_id] for chunk_id in ids]:
             for entry in chunk.pending_dependencies:
-                if foundation := self.awaited(chunk, entry):
+                if (foundation := self.awaited(chunk, entry)) and only in (None, foundation):
                     self.link(chunk.id, entry, foundation)
 
     def descriptions(self, ids: Iterable[str]) -> list[tuple[str, str]]:
@@ -67,6 +75,9 @@ class Links:
             for entry in chunk.pending_dependencies
             if not self.awaited(chunk, entry)
         ]
+
+    def graph(self) -> Graph:
+        return Graph(self.chunks.values())
 
     def new_edges(self) -> list[tuple[str, str]]:
         """Each chunk that was there before, with a foundation that it has gained."""

@@ -112,7 +112,7 @@ def _await_siblings(ids: list[str], links: Links, index: Index, threshold: float
         )
         pools.append([siblings[row].id for row in np.argsort(-cosines, kind="stable")[:10]])
     for found in linker.judge(links, wanted, pools):
-        if found.score >= threshold and found.score > 0:
+        if found.reaches(threshold):
             chunk = links.chunks[found.chunk]
             entry = waiting_for(found.candidate, links.chunks[found.candidate].insight)
             others = without_items(chunk.pending_dependencies, found.description)

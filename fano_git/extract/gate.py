@@ -21,6 +21,8 @@ class Gate:
     def remember(self, chunks: Iterable[Chunk]) -> None:
         for chunk in chunks:
             self._known[chunk.id] = chunk
+            for merged in chunk.merged_from:
+                self._known[merged.id] = self._known[gist(merged.insight)] = chunk
             # A monolithic chunk is its insights, one to a paragraph.
             for text in {chunk.insight, *(chunk.insight.split("\n\n") if chunk.monolithic else ())}:
                 self._known[gist(text)] = chunk

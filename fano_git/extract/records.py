@@ -9,7 +9,10 @@ from fano_git.store import chunk_file
 
 def as_chunks(claims: list[tuple[str, Chunk]], graph: Graph) -> tuple[list[Chunk], list[Skipped]]:
     """Each claim comes with the name of its file."""
-    known = dict(graph.chunks)
+    merged = {
+        old.id: Chunk(old.insight, old.id) for each in graph.chunks.values() for old in each.merged_from
+    }
+    known = merged | graph.chunks
     new: list[tuple[str, Chunk]] = []
     notes = []
     renamed: dict[tuple[str, str], str] = {}
@@ -27,7 +30,7 @@ def as_chunks(claims: list[tuple[str, Chunk]], graph: Graph) -> tuple[list[Chunk
 
     chunks = []
     for source, chunk in new:
-        edges = [renamed.get((source, edge), edge) for edge in chunk.depends_on]
+        edges = [renamed.get((source, edge)) or graph.keepers.get(edge, edge) for edge in chunk.depends_on]
         unknown = [waiting_for(edge) for edge in edges if edge not in known]
         pending = with_items(tuple(sorted(chunk.pending_dependencies)), *unknown)
         chunks.append(

@@ -14,6 +14,10 @@ class Match(NamedTuple):
     candidate: str
     score: float
 
+    def reaches(self, threshold: float) -> bool:
+        """A score of 0 is a veto, which no setting overrides."""
+        return self.score > 0 and self.score >= threshold
+
 
 def nearest_blessed(links: Links, ids: Iterable[str], index: Index) -> list[Match]:
     """The best blessed candidate for each description that these chunks have, however poor."""
@@ -47,10 +51,12 @@ def judge(links: Links, wanted: list[tuple[str, str]], pools: list[list[str]]) -
     ]
 
 
-def resolve(links: Links, ids: Iterable[str], index: Index, threshold: float) -> None:
-    """Link what can be linked safely. The rest stays pending."""
+def resolve(
+    links: Links, ids: Iterable[str], index: Index, threshold: float, only: str | None = None
+) -> None:
+    """Link what can be linked safely, to any blessed chunk or `only` to one. The rest stays pending."""
     ids = list(ids)
-    links.link_awaited(ids)
+    links.link_awaited(ids, only)
     for found in nearest_blessed(links, ids, index):
-        if found.score >= threshold and found.score > 0:
+        if found.reaches(threshold) and only in (None, found.candidate):
             links.link(found.chunk, found.description, found.candidate)

@@ -1,8 +1,11 @@
-"""Results remembered by the content they were computed from, so that nothing here can go stale."""
+"""Results remembered by the content they were computed from, so that nothing here can go stale.
+
+The tables lie under the git directory, where no clone can put one, so they can be pickles.
+"""
 
 import contextlib
 import hashlib
-import marshal
+import pickle
 import sys
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -15,7 +18,7 @@ _SPARE = 2000  # entries kept beyond those in use, which makes switching branche
 
 
 class Cache:
-    """One table, keyed by git's id for a file's content. Values are plain tuples, text and numbers."""
+    """One table, keyed by git's id for a file's content."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -48,13 +51,13 @@ class Cache:
             with contextlib.suppress(OSError):
                 stored = self._path.read_bytes()
                 if stored[:20] == _seal(stored[20:]):
-                    self._entries = marshal.loads(stored[20:])
+                    self._entries = pickle.loads(stored[20:])
         return self._entries
 
     def _save(self, entries: dict[str, Any], in_use: set[str]) -> None:
         if len(entries) > 2 * len(in_use) + _SPARE:
             entries = {blob: result for blob, result in entries.items() if blob in in_use}
-        data = marshal.dumps(entries)
+        data = pickle.dumps(entries)
         with contextlib.suppress(OSError):  # a read-only repository can still be read
             files.replace(self._path, _seal(data) + data)
 

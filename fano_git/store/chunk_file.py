@@ -79,6 +79,6 @@ def _written(chunk: Chunk, key: str) -> object:
         return Commented(value, "⚡ blessed, ? interesting, ✗ discard")
     if value == Chunk._field_defaults.get(key):
         return None
-    if key == "reviews":
-        return Block({name: item for name, item in review._asdict().items() if item} for review in value)
+    if key in ("reviews", "merged_from"):
+        return Block({name: item for name, item in each._asdict().items() if item} for each in value)
     return Block(value) if key == "pending_dependencies" else value

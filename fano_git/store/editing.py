@@ -18,12 +18,12 @@ def edit(text: str, changes: Mapping[str, object], order: Sequence[str]) -> str:
         document = parse(text)
         lines = _LINE.findall(document.yaml_text)
         if key in document.nodes:
-            first, last = _extent(*document.nodes[key])
+            first, last = extent(*document.nodes[key])
             repaired = [line.rstrip("\r\n") for line in _LINE.findall(repair(document.yaml_text))]
             new = _rewrite(repaired, *document.nodes[key], value)
         else:
             earlier = [name for name in order[: order.index(key)] if name in document.nodes]
-            first = last = _extent(*document.nodes[earlier[-1]])[1] if earlier else 0
+            first = last = extent(*document.nodes[earlier[-1]])[1] if earlier else 0
             margin = next((" " * name.start_mark.column for name, _ in document.nodes.values()), "")
             new = [] if value is None else [margin + line for line in entry_lines(key, value)]
         line_end = "\r\n" if text[: document.start].endswith("\r\n") else "\n"
@@ -42,7 +42,7 @@ def _children(node: yaml.Node) -> list[yaml.Node]:
     )
 
 
-def _extent(first: yaml.Node, last: yaml.Node) -> tuple[int, int]:
+def extent(first: yaml.Node, last: yaml.Node) -> tuple[int, int]:
     """The lines from one node to the end of another, without the comments that YAML counts into a block."""
     for _ in range(yamls.MAX_DEPTH):
         last = _children(last)[-1] if _is_block(last) else last
@@ -73,7 +73,7 @@ def _comments(lines: list[str], first: int, last: int, node: yaml.Node) -> dict[
 
 
 def _rewrite(lines: list[str], key: yaml.Node, old: yaml.Node, new: object) -> list[str]:
-    first, last = _extent(key, old)
+    first, last = extent(key, old)
     comments = _comments(lines, first, last, old)
     if new is None:
         return [comment.lstrip() for comment in comments.values()]
@@ -107,7 +107,7 @@ def _rewrite_items(
     for node, item in zip(old.value, present, strict=True):
         while added and isinstance(item, str) and str(added[0]) < item:
             written.append(f"{indent}- {yamls.inline(added.pop(0))}")
-        first, last = _extent(node, node)
+        first, last = extent(node, node)
         if item in new:
             written += lines[position:last]
         else:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from fano_git.core.chunk import CONFIDENCES, ID, TYPES, Review, parse_rating
+from fano_git.core.chunk import CONFIDENCES, ID, TYPES, Merged, Review, parse_rating
 from fano_git.core.errors import FanoError
 from fano_git.core.times import parse_time
 
@@ -87,6 +87,13 @@ def _reviews(value: object) -> tuple[Review, ...]:
     )
 
 
+def _merged(value: object) -> Merged:
+    if not isinstance(value, dict):
+        return Merged(identifier(value), "")
+    fields = read_fields({key: CHUNK_FIELDS.get(key, text) for key in Merged._fields}, value.get)
+    return Merged(**{"insight": "", **fields, "id": identifier(value.get("id"))})
+
+
 _ids = several(identifier, r"[\s,;]+")
 
 CHUNK_FIELDS: dict[str, Reader] = {
@@ -108,6 +115,7 @@ CHUNK_FIELDS: dict[str, Reader] = {
     "source_thread_id": text,
     "source_exchange_indices": several(number, r"[\s,;]+"),
     "quote": text,
+    "merged_from": several(_merged, r"[\s,;]+"),
     "extracted_by": text,
     "created_at": lambda value: parse_time(text(value)),
 }

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from pathlib import Path
 
 from fano_git.core.errors import FanoError
@@ -30,12 +31,14 @@ def decode_exactly(data: bytes) -> str:
         raise FanoError(NOT_TEXT, line=data.count(b"\n", 0, error.start) + 1) from None
 
 
-def replace(path: Path, data: bytes) -> None:
-    """Write the whole file or leave the old one."""
+def replace(path: Path, data: bytes, like: Path | None = None) -> None:
+    """Write the whole file or leave the old one. It gets the permissions of `like`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{os.getpid()}.{path.name[:80]}.tmp")
     try:
         draft.write_bytes(data)
+        if like:
+            shutil.copymode(like, draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

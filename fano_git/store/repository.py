@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from fano_git.core.chunk import Chunk, Review
+from fano_git.core.chunk import Chunk
 from fano_git.core.errors import FanoError, Finding
 from fano_git.core.graph import Graph, complete_id
 from fano_git.core.thread import Thread, steps
@@ -21,7 +21,7 @@ from fano_git.store.transaction import Transaction, require_direct
 if TYPE_CHECKING:
     from fano_git.core.settings import Settings
 
-_REVIEWS = Chunk._fields.index("reviews")
+SETTINGS = "knowledge/fano.yaml"
 _CLAIMED_ID = re.compile(rb"^id:[ \t]*[\"']?([\w.-]+)", re.MULTILINE | re.IGNORECASE)
 
 
@@ -97,9 +97,12 @@ class Repository:
     def settings(self) -> "Settings":
         from fano_git.store import settings_file
 
-        require_direct(self.root, settings_file.PATH)
-        path = self.root / settings_file.PATH
-        return settings_file.parse(path.read_bytes() if path.exists() else b"")
+        require_direct(self.root, SETTINGS)
+        path = self.root / SETTINGS
+        try:
+            return settings_file.parse(path.read_bytes() if path.exists() else b"")
+        except FanoError as error:
+            raise FanoError(error.message, SETTINGS, error.line) from None
 
     def chunks(self, source: Snapshot | None = None) -> Chunks:
         source = source or snapshot.on_disk(self.git, self.root, chunk_file.FOLDER)
@@ -111,12 +114,7 @@ class Repository:
             if fields is None:
                 found.unreadable[path] = claimed_id
             else:
-                chunk = Chunk._make((*fields, path))
-                found.files.append(
-                    chunk._replace(reviews=tuple(map(Review._make, chunk.reviews)))
-                    if chunk.reviews
-                    else chunk
-                )
+                found.files.append(Chunk._make((*fields, path)))
             for line, message in faults:
                 found.findings.append(Finding(path, line, "front-matter", "error", message))
         return found
@@ -136,6 +134,11 @@ class Repository:
                 found.entries[entry.id] = entry
         return found
 
+    def versions(self, blobs: Iterable[str]) -> dict[str, Chunk]:
+        """The chunk in each of these objects of git's history that holds a readable one."""
+        found = self.chunks(Snapshot({f"{blob}.md": blob for blob in blobs if blob.strip("0")}, self.git))
+        return {chunk.path.removesuffix(".md"): chunk._replace(path="") for chunk in found.files}
+
     def thread(self, entry: ThreadEntry) -> Thread:
         return thread_file.parse(self.read(entry.path))._replace(path=entry.path)
 
@@ -146,7 +149,7 @@ class Repository:
         """Bring these chunks' files in line, in the working tree. The caller holds the lock."""
         updated = {chunk.path: updated_text(self.read(chunk.path), chunk) for chunk in chunks}
         for path, text in updated.items():
-            files.replace(self.root / path, text.encode())
+            files.replace(self.root / path, text.encode(), like=self.root / path)
 
     @contextmanager
     def lock(self, name: str = "lock") -> Iterator[None]:
@@ -187,8 +190,7 @@ def _read_chunk(data: bytes) -> tuple[tuple[Any, ...] | None, str, list[tuple[in
     except FanoError as error:
         claimed = _CLAIMED_ID.search(data)
         return None, claimed[1].decode() if claimed else "", [(error.line, error.message)]
-    fields = (*chunk[:_REVIEWS], tuple(map(tuple, chunk.reviews)), *chunk[_REVIEWS + 1 : -1])
-    return fields, "", chunk_file.misspelt_keys(document)
+    return chunk[:-1], "", chunk_file.misspelt_keys(document)
 
 
 def _read_thread(data: bytes) -> tuple[tuple[Any, ...] | None, list[tuple[int, str]]]:

@@ -7,18 +7,10 @@ from fano_git.core.errors import FanoError
 from fano_git.core.settings import FORMAT, Settings, nearest_key
 from fano_git.store import files, yamls
 
-PATH = "knowledge/fano.yaml"
 MAX_BYTES = 1_000_000
 
 
 def parse(data: bytes) -> Settings:
-    try:
-        return _parse(data)
-    except FanoError as error:
-        raise FanoError(error.message, PATH, error.line) from None
-
-
-def _parse(data: bytes) -> Settings:
     if len(data) > MAX_BYTES:
         raise FanoError(f"settings are limited to {MAX_BYTES:,} bytes.")
     root = yamls.compose(files.decode(data))

@@ -1,7 +1,7 @@
 """The files of a folder as they are on disk, in the index or in a commit."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fano_git.store.git import Git
@@ -14,6 +14,12 @@ class Snapshot:
     blobs: dict[str, str]
     git: Git
     root: Path | None = None  # set when the files are those on disk
+
+    def within(self, folder: str) -> "Snapshot":
+        prefix = f"{folder}/"
+        return replace(
+            self, blobs={path: blob for path, blob in self.blobs.items() if path.startswith(prefix)}
+        )
 
     def read(self, paths: list[str]) -> Iterable[bytes]:
         if self.root is None:

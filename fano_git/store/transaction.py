@@ -56,9 +56,13 @@ class Transaction:
         drafted = self._drafts / path
         drafted.parent.mkdir(parents=True, exist_ok=True)
         drafted.write_bytes(text.encode(errors="replace"))
+        if self._before[path] is not None:
+            shutil.copymode(self._root / path, drafted)
 
-    def create(self, path: str, text: str) -> None:
+    def create(self, path: str, text: str, *, executable: bool = False) -> None:
         self.write(path, text)
+        if executable:
+            (self._drafts / path).chmod(0o755)
         if self._before[path] is not None:
             raise FanoError("fano would write a new file here, and one is in the way. Move or mend it.", path)
 
@@ -152,7 +156,7 @@ class Transaction:
             if self._on_disk(path) != before:
                 continue  # already in place, or edited since by its owner
             if drafted.exists():
-                files.replace(target, drafted.read_bytes())
+                files.replace(target, drafted.read_bytes(), like=drafted)
             else:
                 target.unlink(missing_ok=True)
         index, copy = self._git_dir / "index", self._folder / "index"

@@ -80,6 +80,14 @@ class Repo:
         """A file beside the repository. Anything but text or bytes is written as JSON."""
         return self.write(f"../{name}", content if isinstance(content, str | bytes) else json.dumps(content))
 
+    def replace(self, chunk_id, old, new):
+        text = self.read(path_of(chunk_id))
+        assert old in text
+        self.write(path_of(chunk_id), text.replace(old, new))
+
+    def foundations(self):
+        return {name: chunk["foundation"] for name, chunk in self.chunks().items()}
+
     def configure(self, settings):
         self.write("knowledge/fano.yaml", settings)
         self.commit()

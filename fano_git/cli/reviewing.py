@@ -1,0 +1,248 @@
+"""Commands that judge chunks and trace what follows."""
+
+import sys
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import click
+
+from fano_git.cli.browsing import mention, rating_argument
+from fano_git.cli.common import fano, json_option, knowledge, say, say_json, yes_option
+from fano_git.core.chunk import RATING_NAMES
+from fano_git.core.errors import count
+from fano_git.core.text import one_line
+
+if TYPE_CHECKING:
+    from fano_git.core.graph import Graph
+    from fano_git.review.decisions import Decision
+    from fano_git.review.tracing import Step
+
+_MOST_WARNINGS_IN_HOOK = 20
+_DEEPEST_INDENT = 12
+
+chunk_argument = click.argument("chunk_id", metavar="ID")
+
+
+@fano.command()
+@click.option("--staged", is_flag=True, help="Judge what is staged, and only what it introduces.")
+@json_option
+def check(staged: bool, as_json: bool) -> None:
+    """Find broken chunks and weakened foundations. Writes nothing."""
+    findings = knowledge().check(staged=staged)
+    tally = Counter(finding.severity for finding in findings)
+    if as_json:
+        say_json({"findings": findings})
+    elif findings or not staged:
+        # Warnings come first, and must not scroll a hook's errors out of sight.
+        hidden = max(0, tally["warning"] - _MOST_WARNINGS_IN_HOOK) if staged else 0
+        lines = [
+            f"{each.path}:{each.line}: {each.severity}: {each.message} [{each.rule}]"
+            for each in findings[hidden:]
+        ]
+        more = " `fano check` lists them all." if hidden else ""
+        say(
+            "\n".join(
+                [*lines, f"{count(tally['error'], 'error')}, {count(tally['warning'], 'warning')}.{more}"]
+            )
+        )
+    sys.exit(bool(tally["error"]))
+
+
+@fano.command()
+@click.option("--staged", is_flag=True, help="As a hook: follow what is staged, and fail if files changed.")
+@json_option
+def cascade(staged: bool, as_json: bool) -> None:
+    """Record fallen and restored foundations, without committing."""
+    result = knowledge().cascade(staged=staged)
+    if as_json:
+        say_json(result)
+    else:
+        say(
+            *(
+                f"{name} was reworded. If it still holds, commit and run `fano confirm {name}`."
+                for name in result.reworded
+            )
+        )
+        _say_turns(result.weakened, result.restored)
+        say(*(f"Left {path}, which has unstaged edits. Run `fano cascade` later." for path in result.left))
+        if result.changed:
+            step = "Run `git add -u knowledge` and commit again." if staged else "Commit the changes."
+            say(f"Rewrote {count(len(result.changed), 'file')}. {step}")
+        elif not staged:
+            say("Nothing to change.")
+    sys.exit(staged and bool(result.changed))
+
+
+@fano.command()
+@chunk_argument
+@click.argument("rating", callback=rating_argument)
+@click.option("--reason", "-m", metavar="TEXT", help="Why, to be kept with your vote.")
+@click.option("--vote", is_flag=True, help="Record your vote and leave the rating as it is.")
+@json_option
+@yes_option
+def rate(chunk_id: str, rating: str, reason: str | None, vote: bool, as_json: bool, yes: bool) -> None:
+    """Rate a chunk, follow the consequences and commit.
+
+    RATING is blessed, interesting, discard or unrated, or one of their marks.
+    """
+    decision = knowledge(yes=yes).rate(chunk_id, rating, reason=reason, vote=vote)
+    report(decision, "Recorded your vote on" if vote else "Rated", as_json)
+
+
+@fano.command()
+@chunk_argument
+@json_option
+def confirm(chunk_id: str, as_json: bool) -> None:
+    """Say that a weakened chunk still holds, and commit.
+
+    This blesses its new wording and drops its fallen foundations.
+    """
+    report(knowledge().confirm(chunk_id), "Confirmed", as_json)
+
+
+@fano.command()
+@click.argument("keep")
+@click.argument("duplicates", metavar="ID...", nargs=-1, required=True)
+@json_option
+@yes_option
+def merge(keep: str, duplicates: tuple[str, ...], as_json: bool, yes: bool) -> None:
+    """Fold duplicates into the chunk KEEP, and commit."""
+    report(
+        knowledge(yes=yes).merge(keep, duplicates), f"Merged {count(len(duplicates), 'chunk')} into", as_json
+    )
+
+
+@fano.command()
+@chunk_argument
+@json_option
+def why(chunk_id: str, as_json: bool) -> None:
+    """Show what a chunk rests on, down to the quotes."""
+    from fano_git.answer import views
+
+    steps, graph = knowledge().why(chunk_id)
+    reached = [graph.chunks[step.id] for step in steps if not step.repeated and step.id in graph.chunks]
+    assumptions = [chunk.id for chunk in reached if chunk.assumed and chunk.blessed]
+    if as_json:
+        chunks = [views.as_json(chunk, graph) | {"flaws": graph.flaws(chunk)} for chunk in reached]
+        say_json(
+            {
+                "id": steps[0].id,
+                "foundation": graph.foundations[steps[0].id],
+                "assumptions": assumptions,
+                "tree": steps,
+                "chunks": chunks,
+            }
+        )
+    else:
+        say(
+            "\n".join(
+                "  " * min(step.depth, _DEEPEST_INDENT) + line
+                for step in steps
+                for line in _step(step, graph)
+            )
+        )
+        say(
+            *(
+                [f"\nIt stands on {count(len(assumptions), 'assumption')}: {', '.join(assumptions)}"]
+                if assumptions
+                else []
+            )
+        )
+
+
+@fano.command()
+@chunk_argument
+@json_option
+def impact(chunk_id: str, as_json: bool) -> None:
+    """Show what would fall with a chunk."""
+    chunk, direct, indirect, already, waiting, graph = knowledge().impact(chunk_id)
+    if as_json:
+        say_json(
+            {
+                "id": chunk.id,
+                "direct": direct,
+                "indirect": indirect,
+                "weakened_already": already,
+                "waiting": waiting,
+            }
+        )
+        return
+    say(mention(chunk.id, graph), f"{count(len(direct) + len(indirect), 'chunk')} would fall with it.")
+    groups = {
+        "Resting on it": direct,
+        "Further up": indirect,
+        "Weakened by its fall": already,
+        "Waiting for it": waiting,
+    }
+    say(
+        *(
+            "\n  ".join([f"\n{title}:", *(mention(name, graph) for name in ids)])
+            for title, ids in groups.items()
+            if ids
+        )
+    )
+
+
+@fano.command()
+@chunk_argument
+@json_option
+def log(chunk_id: str, as_json: bool) -> None:
+    """Show a chunk's history, oldest first."""
+    events = knowledge().log(chunk_id)
+    if as_json:
+        say_json(events)
+    else:
+        say(
+            *(
+                "\n    ".join([f"{each.time[:10]}  {each.commit[:8]}  {each.author}", *each.changes])
+                for each in events
+            )
+        )
+
+
+def report(decision: "Decision", done: str, as_json: bool = False) -> None:
+    if as_json:
+        say_json(decision)
+        return
+    say(
+        f"{done} {decision.id} (commit {decision.commit[:8]})."
+        if decision.commit
+        else f"{decision.id} needs no change."
+    )
+    say(*(f"{chunk} now rests on {foundation}." for chunk, foundation in decision.linked))
+    _say_turns(decision.weakened, decision.restored)
+    if decision.foundation == "weakened" and decision.id not in decision.weakened:
+        say(f"It is still weakened. `fano why {decision.id}` shows the cause.")
+
+
+def _say_turns(weakened: list[str], restored: list[str]) -> None:
+    if weakened:
+        say(f"{count(len(weakened), 'chunk')} weakened: {_some(weakened)}.")
+        say("Next: `fano review` goes through them; `fano confirm ID` keeps one that still holds.")
+    if restored:
+        say(f"{count(len(restored), 'chunk')} restored: {_some(restored)}.")
+
+
+def _some(ids: list[str]) -> str:
+    return ", ".join(ids[:8]) + (f" and {len(ids) - 8:,} more" if len(ids) > 8 else "")
+
+
+def _step(step: "Step", graph: "Graph") -> list[str]:
+    chunk = graph.chunks.get(step.id)
+    if chunk is None or step.repeated:
+        return [f"{step.id} ({'see above' if chunk else 'missing'})"]
+    state = [RATING_NAMES[chunk.rating], graph.foundations[chunk.id], *(["assumed"] if chunk.assumed else [])]
+    quoted = [
+        (chunk.quote, chunk.source_thread_id),
+        *((old.quote, old.source_thread_id) for old in chunk.merged_from),
+    ]
+    return [
+        f"{chunk.id} ({', '.join(state)}) {one_line(chunk.insight)}",
+        *(
+            f'  | "{one_line(quote)}"' + (f" ({source})" if source else "")
+            for quote, source in quoted
+            if quote
+        ),
+        *(f"  ! {flaw}" for flaw in graph.flaws(chunk)),
+        *(f"  ? pending: {one_line(entry)}" for entry in chunk.pending_dependencies),
+    ]

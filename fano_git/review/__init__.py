@@ -1,0 +1,1 @@
+"""Judging chunks, and keeping the graph honest about what was judged."""

@@ -1,0 +1,120 @@
+"""`fano check`: everything on disk, or what the staged commit would introduce."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from fano_git.core.chunk import Chunk
+from fano_git.core.errors import FanoError, Finding
+from fano_git.review import rules
+from fano_git.review.rules import Issue
+from fano_git.review.state import State, owed_stamp
+from fano_git.store import history
+from fano_git.store.repository import SETTINGS, Repository
+
+if TYPE_CHECKING:
+    from fano_git.core.settings import Settings
+
+
+def everything(repository: Repository) -> list[Finding]:
+    state = State.on_disk(repository)
+    earlier = [State.staged(repository), *State.committed(repository)] if state.missing else []
+    return _findings(
+        state, list(_issues(state, state.chunks.files, state.deleted(earlier))), judge_settings=True
+    )
+
+
+def staged(repository: Repository) -> list[Finding]:
+    """An error blocks only the commit that introduces it. Old warnings show only for changed files."""
+    state, earlier = State.staged(repository), State.committed(repository)
+    touched = {
+        path
+        for path, blob in state.files.blobs.items()
+        if all(old.files.blobs.get(path) != blob for old in earlier)
+    }
+    changed = [chunk for chunk in state.chunks.files if chunk.path in touched]
+    issues = list(_issues(state, changed, state.deleted(earlier), quoting=_quoting(state, earlier, touched)))
+    inherited = {
+        fact for old in earlier if issues for issue in _former_issues(old, changed) for fact in issue.facts
+    }
+    shown = []
+    for issue in issues:
+        if not issue.facts <= inherited:
+            shown.append(issue)
+        elif issue.path in touched:
+            shown.append(issue._replace(severity="warning"))
+    for chunk in changed:
+        if owed_stamp(chunk, earlier):
+            message = f"a blessed claim is being reworded, which weakens it until `fano confirm {chunk.id}`."
+            shown.append(Issue(chunk.path, "", "weakened", "warning", message, frozenset()))
+    return _findings(state, shown, judge_settings=SETTINGS in touched)
+
+
+def _issues(
+    state: State, chunks: list[Chunk], deleted: dict[str, str], quoting: list[Chunk] | None = None
+) -> Iterator[Issue]:
+    """Rules about one file run on `chunks`; rules about the graph run on all of it."""
+    unknown = state.missing - deleted.keys()
+    # A shallow clone cannot tell a chunk that was deleted from one that never was.
+    yield from rules.edges(
+        state, unknown, "warning" if unknown and history.is_shallow(state.repository) else "error"
+    )
+    yield from _structural(state, chunks)
+    yield from rules.unapplied(state.chunks.graph, deleted)
+    yield from rules.pending(chunks)
+    yield from rules.quotes(state, chunks if quoting is None else quoting)
+
+
+def _structural(state: State, chunks: list[Chunk]) -> Iterator[Issue]:
+    yield from rules.unreadable(state)
+    yield from rules.wording(chunks)
+    yield from rules.duplicates(state)
+    yield from rules.cycles(state.chunks.graph)
+    yield from rules.weakened(state.chunks.graph)
+
+
+def _former_issues(old: State, changed: list[Chunk]) -> Iterator[Issue]:
+    before = old.chunks.graph.chunks
+    yield from rules.edges(old, old.missing, "error")
+    yield from _structural(old, [before[chunk.id] for chunk in changed if chunk.id in before])
+
+
+def _quoting(state: State, earlier: list[State], touched: set[str]) -> list[Chunk]:
+    """The chunks whose quotes this commit could break: it changes them or their thread."""
+    threads = {entry.id for entry in state.threads.entries.values() if entry.path in touched}
+    threads |= {name for old in earlier for name in old.threads.entries} - state.threads.entries.keys()
+    return [
+        chunk for chunk in state.chunks.files if chunk.path in touched or chunk.source_thread_id in threads
+    ]
+
+
+def _findings(state: State, issues: list[Issue], *, judge_settings: bool) -> list[Finding]:
+    findings = []
+    # Reading the settings costs a tenth of a second, which most commits need not pay.
+    if judge_settings or any(issue.rule == "pending" for issue in issues):
+        try:
+            if not _settings(state).dependencies.warn_on_unresolved:
+                issues = [issue for issue in issues if issue.rule != "pending"]
+        except FanoError as error:
+            findings.append(
+                Finding(
+                    SETTINGS,
+                    error.line or 1,
+                    "settings",
+                    "error" if judge_settings else "warning",
+                    error.message,
+                )
+            )
+    lines = iter(state.lines([(issue.path, issue.place) for issue in issues if isinstance(issue.place, str)]))
+    for path, place, rule, severity, message, _ in issues:
+        findings.append(
+            Finding(path, place if isinstance(place, int) else next(lines), rule, severity, message)
+        )
+    return sorted(findings, key=lambda finding: (finding.severity == "error", finding))
+
+
+def _settings(state: State) -> "Settings":
+    from fano_git.store import settings_file
+
+    return settings_file.parse(
+        b"".join(state.files.read([SETTINGS])) if SETTINGS in state.files.blobs else b""
+    )

@@ -1,0 +1,166 @@
+"""The rules of `fano check`. Each looks at one state of the repository and writes nothing."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+from fano_git.core import atomicity
+from fano_git.core.cascade import cascade
+from fano_git.core.chunk import DISCARD, PASSAGE_JOINER, Chunk, Merged
+from fano_git.core.errors import Severity, count
+from fano_git.core.graph import Graph
+from fano_git.core.hedges import hedge_in
+from fano_git.core.text import normalise, shorten
+from fano_git.review.state import State
+from fano_git.store import thread_file
+
+
+class Issue(NamedTuple):
+    path: str
+    place: str | int  # a key of the front-matter, "" for the claim, or a line
+    rule: str
+    severity: Severity
+    message: str
+    # What is wrong, apart from where. A commit introduces the issue if its parents lack one of these.
+    facts: frozenset[Hashable]
+
+
+def _issue(chunk: Chunk, key: str, rule: str, severity: Severity, message: str, *facts: Hashable) -> Issue:
+    return Issue(
+        chunk.path, key, rule, severity, message, frozenset((rule, fact) for fact in facts or [chunk.id])
+    )
+
+
+def unreadable(state: State) -> Iterator[Issue]:
+    ids = state.chunks.unreadable | {
+        chunk.path: chunk.id for chunk in state.chunks.files if state.chunks.findings
+    }
+    for finding in [*state.chunks.findings, *state.threads.findings]:
+        yield Issue(*finding, frozenset([(ids.get(finding.path) or finding.path, finding.message)]))
+
+
+def wording(chunks: list[Chunk]) -> Iterator[Issue]:
+    for chunk in chunks:
+        if not chunk.monolithic and (fault := atomicity.fault(chunk.insight)):
+            yield _issue(
+                chunk,
+                "",
+                "atomic",
+                "error",
+                f"{fault}. Split it into separate chunks.",
+                (chunk.id, chunk.stamp),
+            )
+        if chunk.rating != DISCARD and chunk.type != "question" and (hedge := hedge_in(chunk.insight)):
+            yield _issue(
+                chunk, "", "hedge", "warning", f'"{hedge}" hedges. State the claim, or rate it interesting.'
+            )
+
+
+def duplicates(state: State) -> Iterator[Issue]:
+    if len(state.chunks.files) == len(state.chunks.graph.chunks):
+        return
+    namesakes = defaultdict(list)
+    for chunk in state.chunks.files:
+        namesakes[chunk.id].append(chunk)
+    for first, *others in namesakes.values():
+        for number, chunk in enumerate(others):
+            message = f"{first.path} also has the id {chunk.id}. Give one of them a new id, or delete it."
+            yield _issue(chunk, "id", "duplicate-id", "error", message, (chunk.id, number))
+
+
+def edges(state: State, unknown: set[str], severity: Severity) -> Iterator[Issue]:
+    """`unknown` holds the ids that no file has and git does not remember."""
+    graph = state.chunks.graph
+    for below, above in graph.dependents.items():
+        if below in unknown:
+            rule, message = (
+                "missing-dependency",
+                f"no chunk has ever had the id {below}. Correct it, or move it to `pending_dependencies`.",
+            )
+        elif below in graph.chunks and graph.chunks[below].monolithic:
+            rule, message = (
+                "monolithic",
+                f"{below} is monolithic and cannot be a foundation. Rest on one claim of it.",
+            )
+        else:
+            continue
+        for name in above:
+            yield _issue(
+                graph.chunks[name],
+                "depends_on",
+                rule,
+                severity if below in unknown else "error",
+                message,
+                (name, below),
+            )
+
+
+def cycles(graph: Graph) -> Iterator[Issue]:
+    for group in graph.tangles:
+        members, circle = set(group), graph.circle(group[0])
+        others = f", tangled with {', '.join(rest)}" if (rest := sorted(members - set(circle))) else ""
+        message = f"these rest on each other: {' -> '.join(circle)}{others}. Remove one of the links."
+        links = [
+            (name, below) for name in group for below in graph.chunks[name].depends_on if below in members
+        ]
+        yield _issue(graph.chunks[group[0]], "depends_on", "cycle", "error", message, *links)
+
+
+def unapplied(graph: Graph, deleted: dict[str, str]) -> Iterator[Issue]:
+    for settled in cascade(graph, deleted):
+        chunk = graph.chunks[settled.id]
+        moved = ", ".join(
+            sorted(set(chunk.depends_on).symmetric_difference(settled.depends_on)) or chunk.weakened_by
+        )
+        message = f"the cascade has not recorded what became of {moved}. Run `fano cascade`."
+        yield _issue(chunk, "depends_on", "cascade", "warning", message)
+
+
+def weakened(graph: Graph) -> Iterator[Issue]:
+    for name, foundation in graph.foundations.items():
+        if foundation == "weakened" and (chunk := graph.chunks[name]).rating != DISCARD:
+            if flaws := graph.flaws(chunk):
+                message = f"weakened: {'; '.join(flaws)}. If it still holds, run `fano confirm {name}`."
+            else:
+                weak = ", ".join(
+                    below for below in chunk.depends_on if graph.foundations[below] == "weakened"
+                )
+                message = f"weakened through {weak}. `fano why {name}` shows the cause."
+            key = "weakened_by" if chunk.weakened_by else "" if chunk.reworded else "depends_on"
+            yield _issue(chunk, key, "weakened", "warning", message)
+
+
+def pending(chunks: list[Chunk]) -> Iterator[Issue]:
+    for chunk in chunks:
+        waits = [
+            entry for entry in chunk.pending_dependencies if entry.partition(":")[0] not in chunk.weakened_by
+        ]
+        if waits and chunk.rating != DISCARD:
+            listed = "; ".join(shorten(entry, 80) for entry in waits)
+            message = f"{count(len(waits), 'pending dependency', 'pending dependencies')}: {listed}"
+            yield _issue(chunk, "pending_dependencies", "pending", "warning", message)
+
+
+def quotes(state: State, chunks: list[Chunk]) -> Iterator[Issue]:
+    by_thread: dict[str, list[tuple[Chunk, Chunk | Merged]]] = defaultdict(list)
+    for chunk in chunks:
+        quoting: list[Chunk | Merged] = [chunk, *chunk.merged_from]
+        for source in quoting:
+            if source.quote and source.source_thread_id:
+                by_thread[source.source_thread_id].append((chunk, source))
+    for thread_id, citing in by_thread.items():
+        entry = state.threads.entries.get(thread_id)
+        exchanges = thread_file.parse(state.texts([entry.path])[entry.path]).exchanges if entry else ()
+        said = [normalise(f"{exchange.prompt}\n{exchange.reply}") for exchange in exchanges]
+        for chunk, source in citing:
+            cited = [said[number] for number in source.source_exchange_indices if number < len(said)]
+            parts = map(normalise, (source.quote or "").split(PASSAGE_JOINER))
+            if not all(any(part in text for text in cited or said) for part in parts):
+                cause = f"is no longer in {entry.path}" if entry else f"cites {thread_id}, which is not here"
+                yield _issue(
+                    chunk,
+                    "quote",
+                    "quote",
+                    "warning",
+                    f"the quote {cause}. Check the claim against its source.",
+                )

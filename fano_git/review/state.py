@@ -1,0 +1,84 @@
+"""The repository at one moment: on disk, staged, or in a commit."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from fano_git.core.chunk import Chunk
+from fano_git.core.errors import FanoError
+from fano_git.store import chunk_file, files, front_matter, history, snapshot, thread_file
+from fano_git.store.repository import Chunks, Repository, Threads
+from fano_git.store.snapshot import Snapshot
+
+
+@dataclass
+class State:
+    repository: Repository
+    files: Snapshot
+
+    @classmethod
+    def on_disk(cls, repository: Repository) -> Self:
+        return cls(repository, snapshot.on_disk(repository.git, repository.root, "knowledge"))
+
+    @classmethod
+    def staged(cls, repository: Repository) -> Self:
+        return cls(repository, snapshot.staged(repository.git, "knowledge"))
+
+    @classmethod
+    def committed(cls, repository: Repository) -> list[Self]:
+        """HEAD, and during a merge the other side."""
+        return [
+            cls(repository, snapshot.committed(repository.git, each, "knowledge"))
+            for each in history.parents(repository)
+        ]
+
+    @cached_property
+    def chunks(self) -> Chunks:
+        return self.repository.chunks(self.files.within(chunk_file.FOLDER))
+
+    @cached_property
+    def threads(self) -> Threads:
+        return self.repository.threads(self.files.within(thread_file.FOLDER))
+
+    @cached_property
+    def missing(self) -> set[str]:
+        """The ids that chunks rest on and that no file has."""
+        graph = self.chunks.graph
+        return (
+            graph.dependents.keys()
+            - graph.chunks.keys()
+            - graph.keepers.keys()
+            - {*self.chunks.unreadable.values()}
+        )
+
+    def deleted(self, earlier: list["State"]) -> dict[str, str]:
+        """The last text of each missing chunk that once existed."""
+        recent = (state.chunks.graph.chunks.get(name) for name in self.missing for state in reversed(earlier))
+        found = {chunk.id: chunk.insight for chunk in recent if chunk}
+        return history.last_texts(self.repository, self.missing - found.keys()) | found
+
+    def texts(self, paths: list[str]) -> dict[str, str]:
+        return dict(zip(paths, map(files.decode_exactly, self.files.read(paths)), strict=True))
+
+    def lines(self, places: list[tuple[str, str]]) -> list[int]:
+        """The line of each key in each file. The key "" is the claim."""
+        documents = {}
+        for path, text in self.texts(sorted({path for path, _ in places})).items():
+            try:
+                documents[path] = front_matter.parse(text)
+            except FanoError:  # it changed on disk since it was listed
+                continue
+        return [
+            1 if path not in documents else documents[path].line(key) if key else documents[path].body_line
+            for path, key in places
+        ]
+
+
+def owed_stamp(chunk: Chunk, earlier: list[State]) -> str | None:
+    """The stamp that an unstamped blessed chunk needs because it is being reworded."""
+    if chunk.blessed_as or not chunk.blessed:
+        return None
+    was = [old for state in earlier if (old := state.chunks.graph.chunks.get(chunk.id)) and old.blessed]
+    if not was or any(old.insight == chunk.insight or old.stamp == chunk.stamp for old in was):
+        return None
+    return was[0].blessed_as or was[0].stamp

@@ -1,0 +1,153 @@
+"""`rate`, `confirm` and `merge`, and `why`, `impact` and `log`."""
+
+import pytest
+from support.repo import chat, path_of
+
+POINTS = "The Fano plane has seven points and seven lines."
+
+
+def test_rating_cascades_and_commits_in_one_step(tower):
+    original = tower.read(path_of("idea_b"))
+    assert tower.json("rate", "a", "✗", "--reason", "A counterexample: 7")["weakened"] == ["idea_b", "idea_c"]
+    assert tower.git("show", "--name-only", "--format=").split() == [path_of("idea_a"), path_of("idea_b")]
+    assert tower.chunks()["idea_a"]["reviews"] == [
+        {"reviewer": "Reviewer", "rating": "✗", "reason": "A counterexample: 7"}
+    ]
+    assert tower.json("rate", "a", "blessed")["restored"] == ["idea_b", "idea_c"]
+    assert (tower.read(path_of("idea_b")), tower.dirty()) == (original, [])
+    assert tower.json("rate", "a", "blessed")["commit"] is None
+
+
+def test_a_vote_decides_nothing_and_can_dispute(tower, monkeypatch):
+    tower.fano("rate", "idea_a", "blessed")
+    assert not tower.chunks()["idea_a"]["is_disputed"]
+    monkeypatch.setenv("GIT_AUTHOR_NAME", "Second Reviewer")
+    assert tower.json("rate", "idea_a", "discard", "--vote")["weakened"] == []
+    chunk = tower.chunks()["idea_a"]
+    assert (chunk["rating"], chunk["is_disputed"], len(chunk["reviews"])) == ("⚡", True, 2)
+
+
+def test_an_edited_dependent_stops_a_rating_whole(tower):
+    tower.replace("idea_b", "owner: me", "owner: you")
+    assert path_of("idea_b") in tower.fano("rate", "idea_a", "discard", status=1).err
+    assert tower.dirty() == [f" M {path_of('idea_b')}"]
+
+
+def test_blessing_links_what_waited_by_id_or_by_description(repo):
+    repo.chunk("idea_a", POINTS)
+    repo.chunk("idea_b", pending_dependencies="['idea_a: its text']")
+    repo.chunk(
+        "idea_c",
+        pending_dependencies="[the Fano plane has 7 points and 7 lines, the Fano plane is self-dual]",
+    )
+    repo.commit()
+    assert repo.json("rate", "idea_a", "⚡")["linked"] == [["idea_b", "idea_a"], ["idea_c", "idea_a"]]
+    assert repo.foundations() == {"idea_a": "solid", "idea_b": "solid", "idea_c": "pending"}
+
+
+def test_demoting_rewording_and_blessing_does_not_launder_new_words(tower):
+    tower.fano("rate", "idea_a", "blessed")
+    tower.fano("rate", "idea_a", "interesting")
+    tower.replace("idea_a", "holds", "fails")
+    tower.commit()
+    assert tower.json("rate", "idea_a", "blessed")["foundation"] == "weakened"
+    assert tower.foundations()["idea_c"] == "weakened"
+
+
+def test_cascade_stamps_the_committed_words_and_not_an_edit(tower):
+    tower.replace("idea_b", "holds", "fails")
+    assert tower.json("cascade")["reworded"] == ["idea_b"]
+    assert all(chunk["blessed_as"] for chunk in tower.chunks().values())
+    assert tower.foundations() == {"idea_a": "solid", "idea_b": "weakened", "idea_c": "weakened"}
+    assert tower.json("cascade")["changed"] == []
+
+
+@pytest.mark.parametrize("cascaded", [True, False])
+def test_confirming_drops_a_fallen_foundation(tower, cascaded):
+    tower.replace("idea_a", "⚡", "x")
+    if cascaded:
+        tower.fano("cascade")
+    tower.commit()
+    assert "still weakened" in tower.fano("confirm", "idea_c").out
+    assert tower.json("confirm", "idea_b")["restored"] == ["idea_b", "idea_c"]
+    assert tower.foundations()["idea_c"] == "solid"
+    assert "# my reason" in tower.read(path_of("idea_b"))
+
+
+def test_merging_repoints_dependents_and_keeps_the_source_findable(tower):
+    [old] = tower.json("extract", tower.outside("chat.json", chat("Go", POINTS)))["chunks"]
+    tower.fano("rate", old["id"], "blessed")
+    tower.chunk("idea_d", rating="⚡", depends_on=old["id"])
+    tower.commit()
+    assert tower.json("merge", "idea_a", old["id"])["weakened"] == []
+    keeper = tower.json("show", old["id"])
+    assert (keeper["id"], keeper["dependents"], keeper["merged_from"][0]["quote"]) == (
+        "idea_a",
+        ["idea_b", "idea_d"],
+        POINTS,
+    )
+    assert tower.json("log", old["id"])[-1]["changes"] == ["merged into idea_a"]
+    assert tower.json("extract", "--redo", old["source_thread_id"])["chunks"] == []
+    assert (tower.json("check")["findings"], tower.dirty()) == ([], [])
+
+
+def test_a_branch_that_built_on_a_merged_chunk_is_repointed_by_the_cascade(tower):
+    tower.chunk("idea_twin", rating="⚡")
+    tower.commit()
+    tower.fano("merge", "idea_a", "idea_twin")
+    tower.chunk("idea_d", depends_on="idea_twin")
+    tower.fano("cascade")
+    assert tower.chunks()["idea_d"]["depends_on"] == ["idea_a"]
+
+
+@pytest.mark.parametrize(
+    ("keep", "duplicate", "cause"),
+    [
+        ("idea_c", "idea_a", "close a cycle"),
+        ("idea_unrated", "idea_a", "Bless idea_unrated first"),
+        ("idea_weak", "idea_a", "would weaken"),
+        ("idea_a", "a", "into itself"),
+    ],
+)
+def test_a_merge_that_would_do_harm_is_refused(tower, keep, duplicate, cause):
+    tower.chunk("idea_unrated")
+    tower.chunk("idea_weak", rating="⚡", weakened_by="idea_gone")
+    tower.commit()
+    assert cause in tower.fano("merge", keep, duplicate, status=1).err
+    assert tower.dirty() == []
+
+
+def test_why_goes_down_to_quotes_assumptions_and_causes(tower):
+    tower.chunk("idea_a", rating="⚡", assumed="true", quote="the very words", depends_on="idea_gone")
+    shown = tower.fano("why", "idea_c").out
+    assert all(part in shown for part in ('"the very words"', "idea_gone is missing", "1 assumption: idea_a"))
+    assert [step["id"] for step in tower.json("why", "idea_c")["tree"]] == [
+        "idea_c",
+        "idea_b",
+        "idea_a",
+        "idea_gone",
+    ]
+
+
+def test_impact_lists_all_that_would_fall(tower):
+    tower.chunk("idea_w", pending_dependencies="['idea_a: its text']")
+    result = tower.json("impact", "idea_a")
+    assert (result["direct"], result["indirect"], result["waiting"]) == (["idea_b"], ["idea_c"], ["idea_w"])
+
+
+def test_log_follows_the_id_through_a_move_a_merge_and_a_deletion(tower):
+    tower.git("switch", "--quiet", "--create", "other")
+    tower.git("mv", path_of("idea_b"), path_of("moved"))
+    tower.replace("moved", "Claim idea_b holds", "Wholly other words")
+    tower.commit()
+    tower.git("switch", "--quiet", "main")
+    tower.git("merge", "--no-ff", "--no-verify", "--no-edit", "other")
+    tower.fano("rate", "idea_a", "x")
+    tower.git("rm", "--quiet", path_of("moved"))
+    tower.commit()
+    assert [event["changes"] for event in tower.json("log", "idea_b")] == [
+        ["added: Claim idea_b holds.", "blessed", "rests on idea_a"],
+        ["reworded: Wholly other words.", f"moved to {path_of('moved')}"],
+        ["weakened by idea_a"],
+        ["deleted"],
+    ]
