@@ -273,4 +273,4 @@ class Knowledge:
     def _index(self, settings: Settings | None = None) -> Index:
         from fano_git.index.sidecar import Index
 
-        return Index(self._repository, settings or self._repository.settings(), self._ask)
+        return Index(self._repository, settings or self._repository.settings(), self._ask, self._progress)

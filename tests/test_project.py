@@ -1,5 +1,6 @@
 """The project as it is shipped."""
 
+import runpy
 import shutil
 import site
 import subprocess
@@ -58,3 +59,14 @@ def test_the_project_uses_the_templates_that_it_ships():
 
 def test_the_workflows_are_valid(program):
     subprocess.run([program("actionlint"), *(PROJECT / ".github" / "workflows").iterdir()], check=True)
+
+
+def test_the_command_reference_is_current():
+    reference = runpy.run_path(PROJECT / "docs" / "commands.py")["reference"]
+    assert (PROJECT / "docs" / "commands.md").read_text(encoding="utf-8") == reference()
+
+
+def test_the_api_example_runs(tmp_path):
+    page = (PROJECT / "docs" / "api.md").read_text(encoding="utf-8")
+    Repo(tmp_path).run(sys.executable, "-c", page.split("```python")[1].split("```")[0])
+    assert Repo(tmp_path / "geometry").json("status")["foundations"]["weakened"] == 1

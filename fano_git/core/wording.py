@@ -65,6 +65,7 @@ class Wording(NamedTuple):
     tokens: tuple[str, ...]  # every word
 
 
+@lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
     return _ENDING.sub("", word)
 

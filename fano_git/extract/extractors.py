@@ -29,7 +29,7 @@ class Offline:
     batch_size = 500
 
     def __call__(self, sources: list[Source], graph: Graph) -> Iterator[Proposals]:
-        return (offline.propose(source.thread, source.passages) for source in sources)
+        return offline.propose(sources)
 
     def settled(self, source: Source) -> None:
         pass

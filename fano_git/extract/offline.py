@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from fano_git.core import atomicity
@@ -11,6 +12,7 @@ from fano_git.core.thread import Thread
 from fano_git.extract import english, salience, standalone, symbols
 from fano_git.extract.passages import Passage
 from fano_git.extract.proposal import Proposal, Proposals
+from fano_git.extract.source import Source
 from fano_git.extract.tags import Tagger
 
 NAME = "offline"
@@ -18,6 +20,7 @@ NAME = "offline"
 # as a note, or what survives the rules for mathematics, seldom is.
 LEAST_IN_CHAT = 0.77
 LEAST_ELSEWHERE = 0.45
+_SCORED_TOGETHER = 40
 _CONFIDENCE = {"high": 0.93, "medium": 0.8, "low": 0.0}
 
 
@@ -28,14 +31,20 @@ class Candidate(NamedTuple):
     least_salience: float
 
 
-def propose(thread: Thread, passages: list[Passage]) -> Proposals:
-    found = list(candidates(thread, passages))
-    tagger = Tagger(thread.topic, [passage.text for passage in passages])
-    ranked = sorted(
-        select(found, salience.scores([each.insight for each in found])), key=lambda pair: -pair[1]
-    )
+def propose(sources: list[Source]) -> Iterator[Proposals]:
+    """Threads are scored several at a time, because the embedding model is faster on full batches."""
+    for start in range(0, len(sources), _SCORED_TOGETHER):
+        group = sources[start : start + _SCORED_TOGETHER]
+        found = [list(candidates(source.thread, source.passages)) for source in group]
+        scores = iter(salience.scores([each.insight for own in found for each in own]))
+        for source, own in zip(group, found, strict=True):
+            yield _proposals(source, select(own, list(islice(scores, len(own)))))
+
+
+def _proposals(source: Source, chosen: list[tuple[list[Candidate], float]]) -> Proposals:
+    tagger = Tagger(source.thread.topic, [passage.text for passage in source.passages])
     proposals = []
-    for parts, score in ranked:
+    for parts, score in sorted(chosen, key=lambda pair: -pair[1]):
         insight = " ".join(part.insight for part in parts)
         premise = standalone.premise(standalone.lifted(parts[0].passage.text)[1])
         proposals.append(

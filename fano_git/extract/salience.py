@@ -8,7 +8,7 @@ import numpy as np
 
 from fano_git.core.wording import wording
 from fano_git.index import linear
-from fano_git.index.embedders import Vectors, local
+from fano_git.index.embedders import Vectors, local, rarity
 
 _CUES = [
     re.compile(pattern)
@@ -45,13 +45,13 @@ def scores(sentences: Sequence[str]) -> list[float]:
 def features(sentences: Sequence[str]) -> Vectors:
     """The sentence's embedding, then its length and surface cues, scaled to weigh about the same."""
     cues = [
-        [math.log(len(text)) - 5, *(math.log1p(len(cue.findall(text))) for cue in _CUES), *_rarity(text)]
+        [math.log(len(text)) - 5, *(math.log1p(len(cue.findall(text))) for cue in _CUES), *_jargon(text)]
         for text in sentences
     ]
     return np.hstack([local()(sentences), np.array(cues, np.float32) / 2])
 
 
-def _rarity(text: str) -> tuple[float, float]:
+def _jargon(text: str) -> tuple[float, float]:
     """Technical terms are rare words."""
-    rarities = sorted(map(local().rarity, wording(text).words)) or [0.0]
+    rarities = sorted(map(rarity, wording(text).words)) or [0.0]
     return sum(rarities) / len(rarities) / 2, sum(rarities[-2:]) / 6

@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from fano_git.core.patterns import word_set
 from fano_git.core.sentences import prose
 from fano_git.core.wording import FUNCTION_WORDS, stem
 from fano_git.extract.english import VERBS
-from fano_git.index.embedders import local
+from fano_git.index.embedders import rarity
 
 MAX_TAGS = 3
 
@@ -51,8 +52,8 @@ class Tagger:
         named = term[0][0].isupper()
         if len(term) > 1 and uses < 2 and not named:
             return 0  # words that merely stood side by side
-        rarity = max(local().rarity(word.lower()) for word in term)
-        return rarity * (0.6 + 0.2 * min(uses, 4)) * (1.6 if len(term) > 1 else 1) * (1.2 if named else 1)
+        rarest = max(rarity(word.lower()) for word in term)
+        return rarest * (0.6 + 0.2 * min(uses, 4)) * (1.6 if len(term) > 1 else 1) * (1.2 if named else 1)
 
 
 def tag(text: str) -> str:
@@ -81,6 +82,7 @@ def _terms(text: str) -> Iterator[tuple[str, ...]]:
             before = None
 
 
+@lru_cache(maxsize=100_000)
 def _key(term: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(stem(_singular(word).lower()) for word in term)
 

@@ -4,7 +4,7 @@ import math
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -56,7 +56,7 @@ class Embedder(ABC):
 
 class LocalEmbedder(Embedder):
     def _embed(self, texts: list[str]) -> Vectors:
-        tokens = [encoding.ids for encoding in self._tokenizer.encode_batch([text[:4000] for text in texts])]
+        tokens = [encoding.ids for encoding in self.tokenizer.encode_batch([text[:4000] for text in texts])]
         vectors = np.empty((len(texts), DIMENSIONS), np.float32)
         # Texts of one length need no padding: nothing is wasted, and no vector depends on its batch.
         for length, group in groupby(
@@ -74,13 +74,8 @@ class LocalEmbedder(Embedder):
                 vectors[batch] = self._session.run(None, inputs)[0].mean(axis=1)
         return vectors
 
-    def rarity(self, word: str) -> float:
-        """From 0 to 8. The vocabulary lists its words by frequency, starting near number 2,000."""
-        pieces = self._tokenizer.encode(word, add_special_tokens=False).ids
-        return math.log(max(pieces[0] - 1900, 30) / 20) if len(pieces) == 1 else 8.0
-
     @cached_property
-    def _tokenizer(self) -> "CompiledTokenizer":
+    def tokenizer(self) -> "CompiledTokenizer":
         from tokenizers import Tokenizer, Truncation
 
         tokenizer = Tokenizer.from_file(_model_file("tokenizer.json"))
@@ -110,6 +105,13 @@ class RemoteEmbedder(Embedder):
 @cache
 def local() -> LocalEmbedder:
     return LocalEmbedder(f"{MODEL}@{REVISION}")
+
+
+@lru_cache(maxsize=100_000)
+def rarity(word: str) -> float:
+    """From 0 to 8. The model's vocabulary lists its words by frequency, starting near number 2,000."""
+    pieces = local().tokenizer.encode(word, add_special_tokens=False).ids
+    return math.log(max(pieces[0] - 1900, 30) / 20) if len(pieces) == 1 else 8.0
 
 
 def _model_file(name: str) -> str:

@@ -14,7 +14,7 @@ from rapidfuzz.distance import Indel
 from fano_git.core.text import gist
 from fano_git.core.wording import Wording, disagreement, overlap, stem, wording
 from fano_git.index import linear
-from fano_git.index.embedders import Vectors, local
+from fano_git.index.embedders import Vectors, local, rarity
 
 # In a small repository the runner-up is far away by chance, which is no evidence for the leader.
 _LEAST_RIVAL = 0.5
@@ -66,7 +66,7 @@ def alignment(asked: Wording, offered: Wording) -> tuple[Vectors, Vectors]:
     embed = local()
     alike = np.clip((embed(asked.words) @ embed(offered.words).T - 0.35) * 2, 0, 1).max(axis=1)
     alike[np.isin(asked.stems, offered.stems)] = 1
-    return alike, np.array([embed.rarity(word) for word in asked.words], np.float32)
+    return alike, np.array([rarity(word) for word in asked.words], np.float32)
 
 
 def _possible(candidate: Candidate) -> bool:
@@ -82,13 +82,13 @@ def _features(candidate: Candidate) -> list[float]:
     cosine = float(description @ claim)
     margin = min(0.3, cosine - max(float(description @ runner_up), _LEAST_RIVAL))
 
-    alike, rarity = alignment(asked, offered)
-    matched = float(alike @ rarity)
+    alike, weight = alignment(asked, offered)
+    matched = float(alike @ weight)
 
     covered = overlap(asked, offered)
     length = min(1, len(asked.tokens) / len(offered.tokens))
     copied = Indel.normalized_similarity(asked.tokens, offered.tokens)
-    common = [1, cosine, margin, matched / rarity.sum(), covered, length, math.log1p(matched)]
+    common = [1, cosine, margin, matched / weight.sum(), covered, length, math.log1p(matched)]
     # In a near copy, the little that differs is the point. In a paraphrase, differences are expected.
     reordered, displaced = _rearrangement(asked, offered)
     near = [
@@ -99,7 +99,7 @@ def _features(candidate: Candidate) -> list[float]:
         displaced * copied,
         displaced * covered**4,
     ]
-    far = [*common, length * ((1 - alike) * rarity).max()]
+    far = [*common, length * ((1 - alike) * weight).max()]
     if copied >= 0.6 or min(covered, overlap(offered, asked)) >= 0.8:
         return [*near, *[0.0] * len(far)]
     return [*[0.0] * len(near), *far]

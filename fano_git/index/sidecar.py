@@ -13,6 +13,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from fano_git.core.errors import FanoError
+from fano_git.core.progress import Progress
 from fano_git.core.settings import Settings
 from fano_git.core.text import fingerprint, shorten
 from fano_git.index import embedders
@@ -24,12 +25,16 @@ if TYPE_CHECKING:
 
 SERVER_VARIABLE = "FANO_CHROMA_URL"
 _BATCH = 4000  # Chroma refuses more than 5,461
+_EMBEDDED_TOGETHER = 1000
 T = TypeVar("T")
 
 
 class Index:
-    def __init__(self, repository: Repository, settings: Settings, ask: Ask | None = None) -> None:
+    def __init__(
+        self, repository: Repository, settings: Settings, ask: Ask | None, progress: Progress
+    ) -> None:
         self._repository, self._settings, self._ask = repository, settings.embedding, ask
+        self._progress = progress
         self._folder = repository.private / "index"
 
     @cached_property
@@ -70,12 +75,16 @@ class Index:
         return self._use(search)
 
     def _add_missing(self, collection: "Collection", texts: dict[str, str]) -> None:
-        keys = list(texts)
+        keys, missing = list(texts), []
         for start in range(0, len(keys), _BATCH):
             batch = keys[start : start + _BATCH]
             present = set(collection.get(ids=batch, include=[])["ids"])
-            if missing := [key for key in batch if key not in present]:
-                collection.upsert(missing, self.embed([texts[key] for key in missing]))
+            missing += [key for key in batch if key not in present]
+        for start in range(0, len(missing), _EMBEDDED_TOGETHER):
+            batch = missing[start : start + _EMBEDDED_TOGETHER]
+            self._progress("Indexing", start, len(missing))
+            collection.upsert(batch, self.embed([texts[key] for key in batch]))
+            self._progress("Indexing", start + len(batch), len(missing))
 
     def _use(self, work: Callable[["Collection"], T]) -> T:
         if address := os.environ.get(SERVER_VARIABLE):
