@@ -17,7 +17,7 @@ The exit status is 0 for success, warnings included; 1 for errors found or a fai
 
 
 def reference():
-    root = click.Context(fano, info_name="fano", terminal_width=100)
+    root = click.Context(fano, info_name="fano", terminal_width=100, **fano.context_settings)
     sections = [INTRODUCTION]
     for name, command in sorted(fano.commands.items()):
         text = command.get_help(click.Context(command, root, name))

@@ -49,14 +49,14 @@ def main():
     possible = np.array([row is not None for row in rows])
     width = len(next(filter(None, rows)))
     table = np.array([row or [0] * width for row in rows])
-    importance = np.where(is_own, np.where(labels, 2, 5), 1)
+    importance = np.where(is_own & ~labels, 2, 1)
 
     fold, scores = folds(candidate.claim for candidate in candidates), np.zeros(len(labels))
     for held_out in range(FOLDS):
         train, test = possible & (fold != held_out), possible & (fold == held_out)
         weights = fit(table[train], labels[train], importance[train], STRENGTH)
         scores[test] = 1 / (1 + np.exp(-(table[test] @ weights[:-1] + weights[-1])))
-    for threshold in (0.5, 0.6, 0.65, Dependencies().semantic_match_threshold, 0.75, 0.8, 0.9):
+    for threshold in (0.6, Dependencies().semantic_match_threshold, 0.8):
         for name, part, total in (("public", ~is_own, linkable), ("own", is_own, labels[is_own].sum())):
             linked = labels[part & (scores >= threshold)]
             print(

@@ -19,6 +19,8 @@ from fano_git.index.embedders import Vectors, local, rarity
 # In a small repository the runner-up is far away by chance, which is no evidence for the leader.
 _LEAST_RIVAL = 0.5
 _UNRELATED = 0.4
+_NEAR_COPY = 0.6
+_ARTICLES = ("a", "an", "the")
 CONSIDERED = 5
 
 
@@ -76,7 +78,7 @@ def _possible(candidate: Candidate) -> bool:
     return related and not disagreement(asked, offered)
 
 
-def _features(candidate: Candidate) -> list[float]:
+def _features(candidate: Candidate) -> list[float] | None:
     asked, offered = wording(candidate.description), wording(candidate.claim)
     description, claim, runner_up = local()(candidate)
     cosine = float(description @ claim)
@@ -90,30 +92,29 @@ def _features(candidate: Candidate) -> list[float]:
     copied = Indel.normalized_similarity(asked.tokens, offered.tokens)
     common = [1, cosine, margin, matched / weight.sum(), covered, length, math.log1p(matched)]
     # In a near copy, the little that differs is the point. In a paraphrase, differences are expected.
-    reordered, displaced = _rearrangement(asked, offered)
-    near = [
-        *common,
-        copied,
-        1 - alike.min(),
-        reordered * (1 - alike.min()),
-        displaced * copied,
-        displaced * covered**4,
-    ]
+    unmatched, usurped = 1 - alike.min(), _usurped(asked, offered)
+    if copied >= _NEAR_COPY and any(pair[::-1] in usurped for pair in usurped):
+        return None  # moving a phrase keeps a sentence's meaning; exchanging two words seldom does
+    near = [*common, copied, unmatched, bool(usurped) * (1 - unmatched)]
     far = [*common, length * ((1 - alike) * weight).max()]
-    if copied >= 0.6 or min(covered, overlap(offered, asked)) >= 0.8:
+    if copied >= _NEAR_COPY or min(covered, overlap(offered, asked)) >= 0.8:
         return [*near, *[0.0] * len(far)]
     return [*[0.0] * len(near), *far]
 
 
-def _rearrangement(one: Wording, other: Wording) -> tuple[bool, bool]:
-    """Whether the shared words come in another order, and whether one has taken another's place."""
+def _usurped(one: Wording, other: Wording) -> set[tuple[str, str]]:
+    """Where shared words come in another order: each with the word that has taken its place."""
     shared = set(one.stems) & set(other.stems)
     if [word for word in one.stems if word in shared] == [word for word in other.stems if word in shared]:
-        return False, False
-
-    def places(statement: Wording) -> set[tuple[str, str]]:
-        stems = ["", *(stem(token) for token in statement.tokens if token not in ("a", "an", "the"))]
-        return {(before, word) for before, word in pairwise(stems) if word in shared}
-
-    ours, theirs = places(one), places(other)
-    return True, bool({before for before, _ in ours - theirs} & {before for before, _ in theirs - ours})
+        return set()
+    ours, theirs = ([stem(token) for token in each.tokens if token not in _ARTICLES] for each in (one, other))
+    found = set()
+    for step in (1, -1):  # a place is known by the word before it, or by the word after
+        mine, yours = ({*pairwise(["", *stems[::step]])} for stems in (ours, theirs))
+        found |= {
+            (word, rival)
+            for beside, word in mine - yours
+            for same, rival in yours - mine
+            if beside == same and beside not in ("and", "or") and {word, rival} <= shared
+        }
+    return found
