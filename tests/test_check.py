@@ -39,7 +39,7 @@ def test_an_error_blocks_only_the_commit_that_introduces_it(tower, text, fields,
 
 
 def test_keys_of_ones_own_are_no_mistake(repo):
-    repo.chunk("idea_a", owner="me", note="later", created="today", aliases="[a]")
+    repo.chunk("idea_a", owner="me", note="later", created_by="me", review="soon", aliases="[a]")
     assert found(repo) == []
 
 

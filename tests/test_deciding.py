@@ -45,13 +45,53 @@ def test_blessing_links_what_waited_by_id_or_by_description(repo):
     assert repo.foundations() == {"idea_a": "solid", "idea_b": "solid", "idea_c": "pending"}
 
 
-def test_demoting_rewording_and_blessing_does_not_launder_new_words(tower):
-    tower.fano("rate", "idea_a", "blessed")
-    tower.fano("rate", "idea_a", "interesting")
+@pytest.mark.parametrize("stamped", [True, False])
+@pytest.mark.parametrize("command", ["rate", "cascade", "resolve"])
+def test_demoting_rewording_and_blessing_does_not_launder_new_words(tower, stamped, command):
+    if stamped:
+        tower.fano("rate", "idea_a", "blessed")
+    tower.fano("rate", "idea_a", "discard")
     tower.replace("idea_a", "holds", "fails")
+    if command != "rate":
+        tower.replace("idea_a", "\nrating: ✗", "\nrating: ⚡")
     tower.commit()
-    assert tower.json("rate", "idea_a", "blessed")["foundation"] == "weakened"
-    assert tower.foundations()["idea_c"] == "weakened"
+    tower.fano(command, *(["idea_a", "blessed"] if command == "rate" else []))
+    assert tower.chunks()["idea_b"]["depends_on"] == ["idea_a"]
+    assert set(tower.foundations().values()) == {"weakened"}
+
+
+def test_rating_leaves_other_reviews_as_they_were_typed(repo):
+    theirs = "reviews:\n  - reviewer: Other  # lead\n    rating: blessed\n    link: kept\n"
+    repo.write(path_of("idea_a"), f"---\nid: idea_a\n{theirs}---\nIt holds.\n")
+    repo.commit()
+    repo.fano("rate", "idea_a", "x")
+    assert theirs in repo.read(path_of("idea_a"))
+
+
+@pytest.mark.parametrize("typed", ["idea_a", "idea_a, idea_z  # both", "\n  - idea_a\n  - idea_z"])
+def test_a_list_typed_by_hand_comes_back_as_it_was(tower, typed):
+    tower.chunk("idea_z", rating="⚡")
+    original = tower.chunk(
+        "idea_b", depends_on=typed, pending_dependencies="\n  - Lemma: see #12"
+    ).read_bytes()
+    tower.commit()
+    for rating in ("discard", "blessed"):
+        tower.fano("rate", "idea_a", rating)
+    assert tower.read(path_of("idea_b")) == original.decode()
+
+
+def test_blessing_does_not_close_a_cycle(tower):
+    tower.fano("rate", "idea_a", "x")
+    tower.chunk("idea_a", rating="x", depends_on="idea_c")
+    tower.commit()
+    assert "idea_a -> idea_c -> idea_b -> idea_a" in tower.fano("rate", "idea_a", "blessed", status=1).err
+
+
+def test_confirming_waits_until_the_fall_is_committed(tower):
+    tower.replace("idea_a", "⚡", "x")
+    assert path_of("idea_a") in tower.fano("confirm", "idea_b", status=1).err
+    tower.commit()
+    assert tower.json("confirm", "idea_b")["dropped"] == ["idea_a"]
 
 
 def test_cascade_stamps_the_committed_words_and_not_an_edit(tower):

@@ -147,3 +147,10 @@ def test_another_repository_can_use_the_published_hooks(repo, tmp_path):
     repo.git("config", "--unset", "fano.python")
     repo.chunk("idea_a", LONG)
     assert "4 sentences" in commit(repo, status=1)
+
+
+def test_a_commit_that_changes_no_chunk_is_not_held_up_by_an_old_cascade(tower):
+    tower.replace("idea_a", "⚡", "x")
+    tower.commit()
+    tower.write("notes.txt", "Unrelated.")
+    assert "Run `fano cascade`" in commit(tower)

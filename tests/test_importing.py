@@ -56,7 +56,9 @@ def test_an_exploration_keeps_its_id_roles_and_extraction_state(repo):
 
 def test_an_exploration_with_no_exchanges_is_kept(repo):
     repo.fano("extract", repo.outside("t.json", exploration()))
-    assert stored(repo).extraction_note == "No insights: there is no reply to extract from."
+    assert (
+        stored(repo).extraction_note == "No insights: there is no reply, other than errors, to extract from."
+    )
 
 
 def test_a_thread_that_grows_on_main_merges_with_its_extraction(repo):

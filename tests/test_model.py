@@ -109,7 +109,10 @@ def test_no_insights_is_an_answer_and_an_error_reply_is_not_sent(repo, server):
     server.script = [finds(no_insights="Small talk")]
     path = repo.outside("chats.json", [chat("Hi", "Hello."), chat("Go", "Error: connection timed out")])
     notes = {each["note"] for each in repo.json("extract", path)["threads"]}
-    assert notes == {"No insights: Small talk.", "No insights: there is no reply to extract from."}
+    assert notes == {
+        "No insights: Small talk.",
+        "No insights: there is no reply, other than errors, to extract from.",
+    }
     assert len(server.requests) == 1
 
 

@@ -79,21 +79,36 @@ def test_the_sample_links_a_premise_and_drops_what_was_retracted(repo):
     assert any("order 168" in chunk["insight"] for chunk in result["chunks"])
 
 
-def test_a_critic_fells_one_claim_and_leaves_the_others(repo):
-    exchanges = [
-        {
-            "role": "explorer",
-            "prompt": "Go",
-            "response": f"[NEW_INSIGHTS]\n1. {POINTS}\n2. The Fano plane has 14 automorphisms.",
-        },
-        {
-            "role": "critic",
-            "prompt": "Judge",
-            "response": "The claim that the Fano plane has 14 automorphisms is false.",
-        },
-    ]
+WRONG = "The Fano plane has 14 automorphisms."
+
+
+@pytest.mark.parametrize(
+    "attack",
+    [
+        "The claim that the Fano plane has 14 automorphisms is false.",
+        "Claim 2 is false.",
+        "Point 2 fails: seven points and seven lines allow more.",
+        f"**Claim:** {WRONG}\n**Verdict:** ❌ Rejected",
+        "You are right, I withdraw the automorphism claim.",
+        "The Fano plane does not have 14 automorphisms?",
+    ],
+    ids=range(6),
+)
+def test_a_critic_fells_one_claim_for_good_and_leaves_the_others(repo, attack):
+    replies = {"explorer": f"[NEW_INSIGHTS]\n1. {POINTS}\n2. {WRONG}", "critic": attack, "synthesizer": WRONG}
+    exchanges = [{"role": role, "prompt": "Go", "response": reply} for role, reply in replies.items()]
     repo.fano("extract", repo.outside("t.json", {"id": "t", "topic": "Planes", "exchanges": exchanges}))
     assert list(repo.insights()) == [POINTS]
+
+
+def test_a_correction_within_one_reply(repo):
+    assert list(extracted(repo, "Go", f"{WRONG} Wait, that is wrong. {ORDER}")) == [ORDER]
+
+
+def test_a_note_with_one_fact_to_a_line(repo):
+    facts = ["DNA is a double helix", "RNA contains uracil instead of thymine"]
+    repo.fano("extract", repo.outside("note.txt", "\n".join(facts)))
+    assert sorted(repo.insights()) == [f"{fact}." for fact in facts]
 
 
 def test_running_again_or_redoing_changes_nothing(repo):

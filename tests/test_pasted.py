@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fano_git.core.errors import FanoError
-from fano_git.llm import insights
+from fano_git.llm import insights, prompts
 
 POINTS = "The Fano plane has seven points and seven lines."
 WORDS = "The weight-3 codewords of the Hamming code form a Steiner triple system."
@@ -55,7 +55,7 @@ def test_the_format_as_chat_windows_return_it():
     [
         ("I cannot help with that.", "no INSIGHT"),
         (block(POINTS) + "===\nINSIGHT: The Fano pl", "stops in the middle"),
-        (insights.prompt("text", [], 3), "this is the prompt"),
+        (prompts.extraction("text", [], 3), "this is the prompt"),
         ('{"insights": [{"insight": "It', "cut off"),
     ],
 )
@@ -110,12 +110,13 @@ def test_an_exact_quote_is_kept_and_located(paste):
         (block("The Fano plane has nine points and nine lines.", quote=POINTS), "no passage"),
         (block("The Fano plane is not self-dual."), "no passage"),
         (block("The Fano plane was discovered by Napoleon."), "no passage"),
-        (block("It is made of cheese.", quote="Is it made of cheese?"), "no passage"),
+        (block("The plane is made of cheese.", quote="Is it made of cheese?"), "no passage"),
         (block("The Fano plane is perhaps self-dual."), "hedged"),
         (block(f"{POINTS} {DUAL} {WORDS} Good."), "not atomic: 4 sentences"),
         (block(DUAL, confidence="low"), "low confidence"),
+        (block("It is self-dual."), '"It" refers'),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_the_gate_says_why_it_drops(repo, paste, proposal, reason):
     repo.configure("chunking:\n  min_confidence_to_keep: medium\n")
@@ -142,3 +143,31 @@ def test_a_dependency_on_a_sibling_links_once_that_is_blessed(repo, paste):
     repo.fano("resolve")
     linked = repo.chunks()[dual["id"]]
     assert (linked["depends_on"], linked["foundation"]) == ([points["id"]], "solid")
+
+
+@pytest.mark.parametrize(
+    ("source", "claim"),
+    [
+        ("It is a myth that vaccines cause autism.", "Vaccines cause autism."),
+        ("Coffee may reduce the risk of gout.", "Coffee reduces the risk of gout."),
+        ("Jupiter is larger than Saturn.", "Saturn is larger than Jupiter."),
+    ],
+)
+def test_a_passage_does_not_support_what_it_denies_hedges_or_reverses(repo, source, claim):
+    reply = repo.outside("reply.txt", block(claim, quote=source[-22:]))
+    result = repo.json("extract", "--thread", repo.thread("Go", source), "--reply", reply)
+    assert [each["reason"] for each in result["dropped"]] == ["no passage of the source supports it"]
+
+
+def test_lesser_fields_need_not_be_perfect():
+    [insight] = insights.parse(
+        '{"insights": [{"insight": "A.", "quote": null, "type": "causal", "tags": "#x #y"}]}'
+    ).insights
+    assert (insight.quote, insight.type, insight.tags) == ("", None, ["#x", "#y"])
+    assert insights.parse("INSIGHT: It is.\n\nWant more?").insights[0].insight == "It is."
+    assert insights.parse(block("A.", depends_on="None - it is basic")).insights[0].depends_on == []
+
+
+def test_a_dependency_on_a_numbered_insight_waits_for_it(paste):
+    points, dual = paste(block(POINTS), block(DUAL, depends_on="Insight 1"))["chunks"]
+    assert dual["pending_dependencies"] == [f"{points['id']}: {POINTS}"]

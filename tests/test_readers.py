@@ -278,3 +278,21 @@ def test_records_of_any_shape_are_read_or_reported(items):
 def test_streaming_agrees_with_loading_wherever_the_blocks_fall(items, block, indent):
     with mock.patch.object(json_stream, "_BLOCK", block):
         assert list(json_stream.items(io.StringIO(json.dumps(items, indent=indent)))) == items
+
+
+def test_a_heading_named_system_in_a_reply_is_kept(read):
+    assert said(read("## User\nHow?\n## Assistant\nSo.\n\n## System\nRing 0.\n")) == [
+        [("How?", "So.\n\n## System\nRing 0.")]
+    ]
+
+
+def test_questions_and_answers_are_turns_only_to_each_other(read):
+    assert said(read("Q: Is it?\nA: No.\n")) == [[("Is it?", "No.")]]
+    assert said(read("User: Quiz me\nAI: Here.\nQ: Is it?\nA: No.\n")) == [
+        [("Quiz me", "Here.\nQ: Is it?\nA: No.")]
+    ]
+
+
+def test_labels_some_way_down_a_note_do_not_make_it_a_transcript(read):
+    text = "The kernel schedules threads with a fair algorithm.\n\nUser: deploy\n\nIt works.\n\nAI: try it"
+    assert said(read(text)) == [[("", text)]]

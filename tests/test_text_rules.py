@@ -158,3 +158,19 @@ def test_date_spellings_agree(spelling):
 def test_an_ambiguous_date_is_not_guessed():
     with pytest.raises(FanoError, match="day or its month"):
         parse_time("01/02/2026")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "**API key:** {}9f8e7d6c5b4a3928",
+        'SECRET_KEY = "dj-a#b$c(d){}9f8e7d6c"',
+        "DB_PASS={}",
+        "password: correct{}staple",
+        "curl -u bob:{}77 localhost",
+        "<password>{}77</password>",
+        "postgres://u:p@{}@db/main",
+    ],
+)
+def test_secrets_after_a_label_are_redacted(line):
+    assert "horse" not in redact(line.format("horsebattery"))

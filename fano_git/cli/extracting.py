@@ -56,7 +56,10 @@ def init(base: Path, folder: Path, as_json: bool) -> None:
         say(f"Started a knowledge repository in {result.root} (commit {result.commit[:8]}).")
         say("Next: run `fano extract FILE` there, on a chat export or a note.")
     else:
-        say(f"{result.root} is already a knowledge repository.")
+        say(
+            f"{result.root} is already a knowledge repository."
+            + " Its hooks are installed." * (not result.warnings)
+        )
     for warning in result.warnings:
         tell(f"warning: {warning}")
 

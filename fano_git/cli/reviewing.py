@@ -1,5 +1,6 @@
 """Commands that judge chunks and trace what follows."""
 
+import shlex
 import sys
 from collections import Counter
 from typing import TYPE_CHECKING
@@ -65,9 +66,22 @@ def cascade(staged: bool, as_json: bool) -> None:
         )
         _say_turns(result.weakened, result.restored)
         say(*(f"Left {path}, which has unstaged edits. Run `fano cascade` later." for path in result.left))
-        if result.changed:
-            step = "Run `git add -u knowledge` and commit again." if staged else "Commit the changes."
-            say(f"Rewrote {count(len(result.changed), 'file')}. {step}")
+        say(
+            *(
+                [f"Stamped the wording of {count(len(result.stamped), 'blessed chunk')}."]
+                if result.stamped
+                else []
+            )
+        )
+        if result.changed and staged:
+            paths = shlex.join(result.changed) if len(result.changed) <= 20 else "--update knowledge/chunks"
+            say(
+                f"Rewrote {count(len(result.changed), 'file')}. Add them and commit again, naming no paths:",
+                f"    git add {paths}",
+                "If pre-commit rolls the changes back, stage or stash your other edits to these files first.",
+            )
+        elif result.changed:
+            say(f"Rewrote {count(len(result.changed), 'file')}. Commit the changes.")
         elif not staged:
             say("Nothing to change.")
     sys.exit(staged and bool(result.changed))
@@ -210,6 +224,7 @@ def report(decision: "Decision", done: str, as_json: bool = False) -> None:
         else f"{decision.id} needs no change."
     )
     say(*(f"{chunk} now rests on {foundation}." for chunk, foundation in decision.linked))
+    say(*(f"{decision.id} does not rest on {foundation} from now on." for foundation in decision.dropped))
     _say_turns(decision.weakened, decision.restored)
     if decision.foundation == "weakened" and decision.id not in decision.weakened:
         say(f"It is still weakened. `fano why {decision.id}` shows the cause.")

@@ -44,6 +44,7 @@ class Session:
         self._passed: set[str] = set()
         self._current: str | None = None
         self._reason: str | None = None
+        self._draft: str | None = None
 
     def run(self) -> None:
         while True:
@@ -65,7 +66,7 @@ class Session:
                 return
             try:
                 actions[key][1]()
-            except FanoError as error:
+            except (FanoError, click.ClickException) as error:
                 say(f"error: {error}")
 
     def _actions(self, detail: "Detail | None") -> dict[str, tuple[str, Callable[[], None]]]:
@@ -105,14 +106,23 @@ class Session:
         say(*([f"Your reason {self._reason}"] if self._reason else []), "")
 
     def _rate(self, chunk_id: str, key: str) -> None:
-        self._record(self._base.rate(chunk_id, _RATINGS[key], reason=self._reason), f"Rated {_RATINGS[key]}:")
+        decision = self._base.rate(chunk_id, _RATINGS[key], reason=self._reason)
+        # Blessing mends no foundation, so the chunk stays up for `c`.
+        graph = self._base.chunks().graph
+        self._record(
+            decision, f"Rated {_RATINGS[key]}:", stay=key == "b" and bool(graph.flaws(graph.chunks[chunk_id]))
+        )
 
     def _ask_reason(self) -> None:
         self._reason = click.prompt("Reason for your next rating", default="", show_default=False)
 
     def _edit(self, detail: "Detail") -> None:
-        if text := click.edit(detail.chunk.insight + "\n", extension=".md", require_save=False):
-            self._record(self._base.reword(detail.chunk.id, text), "Reworded", stay=True)
+        """Words that are refused are kept for the next try."""
+        self._draft = click.edit(
+            self._draft or f"{detail.chunk.insight}\n", extension=".md", require_save=False
+        )
+        self._record(self._base.reword(detail.chunk.id, self._draft or ""), "Reworded", stay=True)
+        self._draft = None
 
     def _link(self, detail: "Detail") -> None:
         offers = {
@@ -143,7 +153,7 @@ class Session:
             self._base.undo(commit)
         self.done.pop()
         self._passed.discard(chunk_id)
-        self._current, self._reason = chunk_id, None
+        self._current, self._reason, self._draft = chunk_id, None, None
         say("Undone.")
 
     def _record(self, decision: "Decision", done: str, *, stay: bool = False) -> None:
@@ -158,7 +168,7 @@ class Session:
     def _finish(self, chunk_id: str, commit: str | None) -> None:
         self.done.append((chunk_id, commit))
         self._passed.add(chunk_id)
-        self._current = self._reason = None
+        self._current = self._reason = self._draft = None
 
 
 def _look_alikes(detail: "Detail") -> list[str]:

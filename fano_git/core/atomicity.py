@@ -9,7 +9,7 @@ MAX_SENTENCES = 3
 MAX_CHARACTERS = 700
 
 _DISPLAYED = re.compile(r"\s*(?:\$\$.*?\$\$|\\\[.*?\\\])\s*", re.DOTALL)
-_ITEM = re.compile(r"^[ \t>]*(?:[-*+•]|\d{1,2}[.)])\s|<li\b", re.MULTILINE | re.IGNORECASE)
+_ITEM = re.compile(r"^[ \t>]*(?:[-*+•]|\d{1,2}[.)]|\(?[a-z]\))\s|<li\b", re.MULTILINE | re.IGNORECASE)
 _BREAK = re.compile(r"\n[ \t>]*\n|^#{1,6}\s|^\s*(?:```|~~~|\|.*\|\s*\n)|<(?:p|br)\b[^<>]*>", re.MULTILINE)
 
 

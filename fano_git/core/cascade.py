@@ -4,6 +4,7 @@ from collections.abc import Container, Mapping
 
 from fano_git.core.chunk import Chunk, awaited_id, waiting_for, with_items, without_items
 from fano_git.core.graph import Graph
+from fano_git.core.text import one_line
 
 
 def cascade(graph: Graph, deleted: Mapping[str, str], only: Container[str] | None = None) -> list[Chunk]:
@@ -11,7 +12,7 @@ def cascade(graph: Graph, deleted: Mapping[str, str], only: Container[str] | Non
 
     With `only`, just the edges to those ids are followed.
     """
-    changed = []
+    changed: dict[str, Chunk] = {}
     for chunk in graph.chunks.values():
         settled = chunk
         for below in (*chunk.depends_on, *chunk.weakened_by):
@@ -20,8 +21,27 @@ def cascade(graph: Graph, deleted: Mapping[str, str], only: Container[str] | Non
             if not at_rest and (only is None or below in only):
                 settled = _settle(settled, below, graph, deleted)
         if settled != chunk:
-            changed.append(settled)
-    return changed
+            changed[chunk.id] = settled
+    for chunk in [graph.chunks[name] for name in changed]:
+        for below in set(chunk.weakened_by).intersection(changed[chunk.id].depends_on):
+            target = changed.get(below, graph.chunks[below])
+            if (stamped := held_to_its_words(target, chunk)) != target:
+                changed[below] = stamped
+    return list(changed.values())
+
+
+def held_to_its_words(foundation: Chunk, dependent: Chunk) -> Chunk:
+    """A foundation with no stamp that comes back in other words is stamped with those that it fell in."""
+    for entry in dependent.pending_dependencies:
+        name, _, words = entry.partition(": ")
+        if (
+            name == foundation.id
+            and words
+            and not foundation.blessed_as
+            and words != one_line(foundation.insight)
+        ):
+            return foundation._replace(blessed_as=foundation._replace(insight=words).stamp)
+    return foundation
 
 
 def _settle(chunk: Chunk, below: str, graph: Graph, deleted: Mapping[str, str]) -> Chunk:

@@ -38,6 +38,7 @@ class Merged(NamedTuple):
     source_thread_id: str | None = None
     source_exchange_indices: tuple[int, ...] = ()
     quote: str | None = None
+    rating: str | None = None
 
 
 class Chunk(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Literal
 
-from fano_git.core.chunk import Chunk
+from fano_git.core.chunk import RATING_NAMES, Chunk
 from fano_git.core.errors import FanoError
 
 Foundation = Literal["solid", "pending", "weakened"]
@@ -95,12 +95,19 @@ class Graph:
     def flaws(self, chunk: Chunk) -> list[str]:
         """What weakens this chunk directly, as opposed to from further down."""
         flaws = ["it was reworded after it was blessed"] if chunk.reworded else []
-        flaws += [f"its foundation {below} has fallen" for below in chunk.weakened_by]
-        for below in chunk.depends_on:
+        for below in (*chunk.weakened_by, *chunk.depends_on):
             target = self.chunks.get(below)
-            if not target or not target.bears_weight:
-                state = "missing" if not target else "monolithic" if target.blessed else "not blessed"
+            if below in self.keepers:
+                flaws.append(
+                    f"its foundation {below} was merged into {self.keepers[below]}; run `fano cascade`"
+                )
+            elif not target:
+                flaws.append(f"its foundation {below} is missing or unreadable")
+            elif not target.bears_weight:
+                state = "monolithic" if target.blessed else RATING_NAMES[target.rating]
                 flaws.append(f"its foundation {below} is {state}")
+            elif below in chunk.weakened_by:
+                flaws.append(f"its foundation {below} fell and is back; run `fano cascade`")
         return flaws + (["it is on a cycle"] if chunk.id in self._on_cycles else [])
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from fano_git.core.cascade import held_to_its_words
 from fano_git.core.chunk import Chunk, awaited_id, with_items, without_items
 from fano_git.core.graph import Graph, reachable
 
@@ -46,6 +47,8 @@ class Links:
             or (not known_edge and foundation in self.resting_on(chunk_id))
         ):
             return False
+        if foundation in chunk.weakened_by:
+            self.put(held_to_its_words(target, chunk))
         self.put(
             chunk._replace(
                 depends_on=with_items(chunk.depends_on, foundation),

@@ -30,15 +30,18 @@ _PRIVATE_KEY = re.compile(
     re.DOTALL,
 )
 _TOKEN_PATTERNS = [re.compile(token) for token in _TOKENS]
-_LABELS = ("key", "token", "secret", "passw", "bearer", "authorization")
+_LABELS = ("key", "token", "secret", "pass", "pwd", "bearer", "authorization", "sessionid", "curl ", "mysql")
+_ASSIGNED = r"[\"'*`]{0,3}(?:\s?[:=>]| is)[*`]{0,3}[ \t]{0,3}"
+_VALUE = r"(?P<value>\"[^\"\n]{6,200}\"|'[^'\n]{6,200}'|[^\s\"'`<]{5,4000}[^\s\"'`<.,;)])"
 _LABELLED = re.compile(
-    r"((?:(?:api|access|secret|private|account)[ _-]?key|token|secret)"
-    r"[\"'*`]{0,3}(?:\s?[:=]| is)\s{0,3}[\"'`]?"
-    r"|bearer |authorization: basic )(?=[\w+/=.~-]{0,200}\d)(?![\w.]{0,200}+[(\[])[\w+/=.~-]{15,}[\w=]"
-    r"|(passw(?:or)?d[\"']?\s?[:=]\s?[\"']?)(?=[^\s\"']{0,60}\d)[^\s\"'()\[\]{}<>$]{6,}+(?![(\[])",
+    rf"(?:(?P<password>(?:passw(?:or)?d|passphrase|_pass|pwd){_ASSIGNED}|--password |mysql .{{0,80}} -p"
+    rf"|curl .{{0,200}}?(?:-u|--user) [\w.@-]+:)"
+    rf"|(?:(?:api|access|secret|private|account)[ _-]?key|token|secret|sessionid){_ASSIGNED}"
+    rf"|bearer |authorization: basic )`?{_VALUE}",
     re.IGNORECASE,
 )
-_IN_ADDRESS = re.compile(r"(://[^\s/:@]{1,100}:)[^\s/@]{3,200}(?=@)")
+_CODE = re.compile(r"[$%{\[<*]|[A-Za-z_][\w.]*[(\[]|[a-z_]+(?:\.[a-z_]+)+$|your[_-]", re.IGNORECASE)
+_IN_ADDRESS = re.compile(r"(://[^\s/:@]{0,100}:)[^\s/]{3,200}(?=@[\w\[])")
 
 
 def redact(text: str) -> str:
@@ -47,8 +50,29 @@ def redact(text: str) -> str:
         text = pattern.sub(_unless_inside_a_word, text)
     lowered = text.lower()
     if any(label in lowered for label in _LABELS):
-        text = _LABELLED.sub(lambda match: (match[1] or match[2]) + REDACTED, text)
+        text = _LABELLED.sub(_unless_a_word_or_code, text)
     return _IN_ADDRESS.sub(rf"\1{REDACTED}", text)
+
+
+def _unless_a_word_or_code(match: re.Match[str]) -> str:
+    """Spare "password: required" and "token = lexer.next()"."""
+    value = match["value"].strip("\"'")
+    mixed = re.search(r"\d", value) and re.search(r"[^\d.,]", value)
+    if match["password"]:
+        secret = (
+            mixed
+            or value.isdigit()
+            or len(value) >= 16
+            or value != match["value"]
+            or match["password"].isupper()
+        )
+    else:
+        secret = mixed and len(value) >= 16
+    return (
+        match[0].removesuffix(match["value"]) + match["value"].replace(value, REDACTED)
+        if secret and not _CODE.match(value)
+        else match[0]
+    )
 
 
 def _unless_inside_a_word(match: re.Match[str]) -> str:

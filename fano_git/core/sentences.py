@@ -18,7 +18,8 @@ _OPAQUE = re.compile(
     re.DOTALL,
 )
 _NOT_AN_END = re.compile(
-    r"\b(?:Thm|Lem|Prop|Cor|Def|Defn|Eqs?|Eqn|Figs?|Secs?|Ch|Chap|Refs?|Tab|Vol|No|Ex|Alg|pp?)\.(?= [(\[]?\d)"
+    r"\b(?i:Thm|Lem|Prop|Cor|Def|Defn|Eqs?|Eqn|Figs?|Secs?|Ch|Chap|Refs?|Tab|Vol|(?-i:No)|Ex|Alg|pp?)"
+    r"\.(?= [(\[]?\d)"
     r"|\b(?i:e\.g|i\.e|cf|vs|viz|resp|approx|w\.r\.t|w\.l\.o\.g|s\.t|i\.i\.d|a\.k\.a)\."
     r"|\b(?:et al|etc|a\.e|a\.s|spp?)\.(?= [a-z\d(\[])"
     r"|(?<=[\w)])!+(?=\s?[-+*/=<>≤≥≡×·),.]| [a-z])"  # a factorial

@@ -1,7 +1,9 @@
 """Common to asking a model and asking a chat window: the axioms to offer, and reading the answer."""
 
+import re
 from itertools import chain, zip_longest
 
+from fano_git.core import atomicity
 from fano_git.core.chunk import CONFIDENCES, Chunk
 from fano_git.core.graph import Graph
 from fano_git.core.secrets import redact
@@ -36,25 +38,30 @@ def relevant_axioms(texts: list[str], graph: Graph, index: Index, limit: int) ->
 
 def as_proposals(answers: list[Insights], extracted_by: str) -> Proposals:
     """The best of the whole thread first: by confidence, then each window's first, then each one's second."""
-    interleaved = [
-        each for row in zip_longest(*(answer.insights for answer in answers)) for each in row if each
-    ]
-    ranked = sorted(map(_proposal, interleaved), key=lambda proposal: CONFIDENCES.index(proposal.confidence))
+    each_window = [[_proposal(insight, answer) for insight in answer.insights] for answer in answers]
+    interleaved = [each for row in zip_longest(*each_window) for each in row if each]
+    ranked = sorted(interleaved, key=lambda proposal: CONFIDENCES.index(proposal.confidence))
     reason = next((answer.no_insights for answer in answers if answer.no_insights), "the model found none")
     return Proposals(ranked, extracted_by, shorten(_safe(reason), 300))
 
 
-def _proposal(insight: Insight) -> Proposal:
-    text = "\n".join(line.strip() for line in _safe(insight.insight).strip().split("\n"))
-    dependencies = (shorten(_safe(each), 500) for each in insight.depends_on)
+def _proposal(insight: Insight, answer: Insights) -> Proposal:
+    text = _safe(insight.insight)
     return Proposal(
-        text if "\n\n" in text or "\n-" in text or "\n2" in text else one_line(text),
+        text if atomicity.fault(text) else one_line(text),
         insight.confidence,
         insight.type,
         tuple(dict.fromkeys(filter(None, (tag(_safe(each)) for each in insight.tags))))[:8],
-        tuple(each for each in dependencies if each.strip(". ").lower() not in ("", "none", "n/a")),
+        tuple(shorten(_safe(_spelt_out(each, answer)), 700) for each in insight.depends_on),
         insight.quote,
     )
+
+
+def _spelt_out(dependency: str, answer: Insights) -> str:
+    """The words of the sibling that "insight 2" refers to."""
+    numbered = re.fullmatch(r"insight #?([1-9]\d?)(?: above)?\.?", dependency, re.IGNORECASE)
+    sibling = answer.insights[int(numbered[1]) - 1 : int(numbered[1])] if numbered else []
+    return sibling[0].insight if sibling else dependency
 
 
 def _safe(text: str) -> str:

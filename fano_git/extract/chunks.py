@@ -131,9 +131,12 @@ def _mark_neighbours(ids: list[str], links: Links, index: Index) -> None:
                 continue
             ours, theirs = wording(chunk.insight), wording(text)
             shared = min(overlap(ours, theirs), overlap(theirs, ours))
-            if shared >= 0.5 and disagreement(ours, theirs, order=False):
+            differs = disagreement(ours, theirs, order=False)
+            # Two numbers conflict only if they count the same thing.
+            rest = set(ours.stems).symmetric_difference(theirs.stems) - {*ours.numbers, *theirs.numbers}
+            if differs and shared >= 0.5 and (differs != "a number" or len(rest) <= len(ours.stems) // 3):
                 conflicting.append(by_text[text])
-            elif cosine >= _REWORDED or shared >= 0.6:
+            elif not differs and (cosine >= _REWORDED or shared >= 0.6):
                 similar.append(by_text[text])
         links.put(
             chunk._replace(similar_to=tuple(sorted(similar)), conflicts_with=tuple(sorted(conflicting)))

@@ -65,7 +65,8 @@ CHATTER = caseless(
     r"\b(?-i:I)(?=['’]| [a-z])|\b(?:me|my|you|your|let['’]s|let us|as an ai|search results?)\b",
     r"\bthe (?:user|question|prompt|critic|explorer|synthesi[sz]er|conversation)\b",
     r"^we (?:have|can|get|need|want|will|see)\b|according to\s*,|!$",
-    r"^(?:the|my|that) (?:\w+ )?(?:claim|statement|assertion|suggestion) (?:that|about)\b",
+    r"\b(?:the|my|that) (?:\w+ )?(?:claim|statement|assertion|suggestion) (?:that|about)\b",
+    r"^[\"“][^\"”]+[\"”] ?[–—:-]|^(?:verdict|status)\b",
 )
 
 _VAGUE_NOUN = one_of("""
@@ -75,9 +76,10 @@ _VAGUE_NOUN = one_of("""
     sequence / data / one / technique / difference / solution / issue / question / converse / definition
     relation / map / book / team / author / way / step / part
 """)
-_NUMBERED = (
-    "(?:lemma|step|case|equation|part|figure|table|section|option|property|condition|axiom|claim|insight)"
-)
+_NUMBERED = one_of("""
+    lemma / step / case / equation / part / figure / table / section / option / property / condition / axiom
+    claim / insight / point
+""")
 # Words that refer to something outside the sentence.
 LEANS = caseless(
     r"^(?:(?:\w+ ){0,2}?(?:\w+, )?)?(?:it|its|they|their|them|he|she|his|her)\b",
@@ -86,7 +88,7 @@ LEANS = caseless(
     r"\b(?:this|these|aforementioned|such (?!as\b|that\b)\w+)\b",
     r"\b(?:in|of|for|at|by|with) (?:that|those|either|both|each) (?:cases?|ways?|point|time|sense)\b",
     r"\bthe (?:\w+ )?(?:above|following|previous|preceding|given|stated|former|latter|desired|original)\b",
-    r"\bthe (?:rest|same (?:way|is|holds))\b",
+    r"\b(?:today|yesterday|tomorrow|tonight)\.$|\bthe (?:rest|same (?:way|is|holds))\b",
     r"\b(?:above|below|earlier|previously|here|as (?:well|before|desired|required|follows))(?:[.,)]|$)",
     rf"\b{_NUMBERED} \(?\d",
     rf"^the (?:(?:first|second|third|last|next|other|two|main|new|key|only|final) )?{_VAGUE_NOUN}s? "
@@ -118,11 +120,14 @@ PREMISE = caseless(r"(?:since|because|given that|assuming that|now that) ")
 # Headings, labels and lead-ins below which nothing is asserted.
 NOT_ASSERTED = caseless(
     r"question|speculat|conjectur|hypothes[ie]s|myth|misconception|wrong|false|incorrect|mistake",
+    r"^(?:before|until|prior to|old|previously)\b",
     r"\bto-?do\b|next[ _]step|suppose|assum|need to|want to|must (?:show|prove)",
     r"\b(?:if|that|when|where|conditions?|axioms?|propert\w+|satisf\w+):$",
 )
 SUPPOSITION = caseless(r"(?:\w+, )?(?:suppose|assume|imagine|let['’]s (?:say|assume|suppose))\b")
-PRONOUN = re.compile(r"(?:It|They|This|These|He|She|Its|Their)\b")
+PRONOUN = re.compile(
+    r"(?:It|They|This|These|He|She|Its|Their)\b(?! (?:is|was) (?:an? |not )?\w+ (?:that|to)\b)"
+)
 
 ATTACK = caseless(
     r"(?:\b(?:is|are|was|were)|['’]s) (?:\w+ )?"
@@ -134,8 +139,17 @@ ATTACK = caseless(
     r"(?:\bnot|n['’]t) (?:quite |actually )?(?:true|correct|right|accurate|hold|follow|justified|the case)\b",
     r"\b(?:mistake|error) in (?:my|the previous|the earlier)\b|\bmy (?:mistake|error)\b|^correction\b",
     r"\bi (?:retract|withdraw|misspoke|take (?:that |it )?back|stand corrected|disagree|apologi[sz]e)\b",
-    r"\b(?:incorrectly|wrongly|mistakenly) (?:said|stated|claimed)\b|\bclaim (?:\w+ )?fails\b",
+    r"\b(?:incorrectly|wrongly|mistakenly) (?:said|stated|claimed)\b|\brejected\W*$",
+    r"\b(?:claim|point|insight|argument) (?:\w+ )?(?:fails|confuses)\b|\b(?:count|number|figure) is off\b",
     r"\b(?:counter-?example|retract(?:ed|ion)|refuted?|no evidence)\b",
 )
 DOUBT = caseless(r"\b(?:not|no|never|fails?|cannot|however|but)\b|n['’]t\b")
 APPROVAL = caseless(r"\b(?:is|are) (?:correct|right|sound|valid)\b|\b(?:holds up|checks out|i agree)\b")
+DENIAL = caseless(r"\b(?:myth|misconception|false|untrue|not true|wrong(?:ly)?|incorrect|mistaken(?:ly)?)\b")
+NUMBERED_CLAIM = caseless(r"\b(?:claim|point|insight|item|statement) #?(\d+)\b")
+BARE_VERDICT = caseless(r"\b(?:that|this|it)(?: is|['’]s| was)\b|\b(?:that|this)\W*$|^(?:verdict|status)\b")
+# The words of an attack that say nothing about its target.
+ARGUING = """
+    right wrong false incorrect mistake error claim point statement withdraw retract apologize earlier
+    previous last said say count number figure off true correct actually sorry explorer
+"""

@@ -6,9 +6,11 @@ from itertools import chain
 import numpy as np
 
 from fano_git.core.chunk import PASSAGE_JOINER
+from fano_git.core.hedges import hedge_in
 from fano_git.core.sentences import prose
 from fano_git.core.text import normalise
 from fano_git.core.wording import disagreement, overlap, wording
+from fano_git.extract import english
 from fano_git.extract.passages import Passage
 from fano_git.extract.proposal import Proposal
 from fano_git.extract.source import Source
@@ -37,7 +39,12 @@ def _as_quoted(proposal: Proposal, source: Source) -> dict[str, int]:
     for parts in ([whole], re.split(r"\s*(?:\[?…\]?|\[?\.\.\.\]?)\s*", whole)):
         places = {part: _exchange_of(normalise(part), proposal.exchanges, source) for part in parts if part}
         found = {part: place for part, place in places.items() if place is not None}
-        if found and len(found) == len(places) and _bears_on(proposal.insight, whole):
+        if (
+            found
+            and len(found) == len(places)
+            and _bears_on(proposal.insight, whole)
+            and not _clipped(proposal.insight, found, source)
+        ):
             return found
     return {}
 
@@ -60,6 +67,28 @@ def _bears_on(insight: str, quote: str) -> bool:
     ):
         return True
     return not _garbles(insight, quote) and _coverage(insight, quote) >= _LEAST_COVERAGE
+
+
+def _clipped(insight: str, quoted: dict[str, int], source: Source) -> bool:
+    """Whether the quote leaves out the words that deny or hedge it, as in "It is a myth that ..."."""
+    for part, number in quoted.items():
+        reply = source.replies[number]
+        start = reply.index(normalise(part))
+        opening = re.split(r"[.!?] ", reply[max(0, start - 200) : start + 1])[-1][:-1]
+        if _garbles(insight, opening + normalise(part)):
+            return True
+    return False
+
+
+def _undercuts(insight: str, passage: str) -> bool:
+    """Whether the clause that the claim restates denies it, or only hedges it."""
+    claim = wording(insight)
+    clause = max(
+        re.split(r"[;:.]\s|, (?:but|and|while|although|which) ", passage),
+        key=lambda each: overlap(claim, wording(each)),
+    )
+    denied = english.DENIAL.search(clause) and not english.DENIAL.search(insight) and claim.denied is None
+    return overlap(claim, wording(clause)) >= 0.75 and bool(denied or hedge_in(clause))
 
 
 def _searched(insight: str, source: Source) -> dict[str, int]:
@@ -97,10 +126,10 @@ def _invents(insight: str, source: Source) -> bool:
 
 def _garbles(insight: str, passage: str) -> bool:
     claim, said = wording(insight), wording(passage)
-    return (
-        min(overlap(claim, said), overlap(said, claim)) >= 0.6
-        and disagreement(claim, said, order=False) is not None
-    )
+    shared = min(overlap(claim, said), overlap(said, claim))
+    # Rewording moves words about, so their order tells only in a short sentence where nothing else differs.
+    contradicts = shared >= 0.6 and disagreement(claim, said, order=shared == 1 and len(claim.stems) <= 5)
+    return bool(contradicts) or _undercuts(insight, passage)
 
 
 def _restates(insight: str, passage: str) -> bool:

@@ -10,7 +10,7 @@ from fano_git.extract import asking, offline, windows
 from fano_git.extract.proposal import Proposals
 from fano_git.extract.source import Source
 from fano_git.index.sidecar import Index
-from fano_git.llm import insights
+from fano_git.llm import insights, prompts
 from fano_git.llm.endpoint import Ask
 from fano_git.store.repository import Repository
 
@@ -60,4 +60,4 @@ def prompt_to_paste(source: Source, graph: Graph, settings: Settings, index: Ind
         raise FanoError("this thread has no reply to extract from.", source.thread.path)
     text = windows.whole(source)
     [axioms] = asking.relevant_axioms([text], graph, index, settings.dependencies.max_blessed_in_prompt)
-    return insights.prompt(text, axioms, settings.chunking.max_insights_per_thread)
+    return prompts.extraction(text, axioms, settings.chunking.max_insights_per_thread)

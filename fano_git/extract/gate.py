@@ -7,7 +7,8 @@ from fano_git.core.chunk import CONFIDENCES, PASSAGE_JOINER, RATING_NAMES, Chunk
 from fano_git.core.hedges import hedge_in
 from fano_git.core.settings import Chunking
 from fano_git.core.text import gist, normalise, shorten
-from fano_git.extract import evidence
+from fano_git.core.wording import disagreement, wording
+from fano_git.extract import english, evidence
 from fano_git.extract.proposal import Dropped, Proposal
 from fano_git.extract.source import Source
 
@@ -65,6 +66,8 @@ class Gate:
             return f"not atomic: {fault}"
         if hedge := hedge_in(proposal.insight):
             return f'hedged: "{hedge}"'
+        if (pronoun := english.PRONOUN.match(proposal.insight)) and not proposal.dependencies:
+            return f'"{pronoun[0]}" refers to something that it does not name'
         if CONFIDENCES.index(proposal.confidence) > CONFIDENCES.index(least):
             return f"{proposal.confidence} confidence, and `min_confidence_to_keep` is {least}"
         return None
@@ -76,9 +79,16 @@ def _grounded(proposal: Proposal, source: Source) -> Proposal | str:
         return "no passage of the source supports it"
     quoted = [normalise(part) for part in supported.quote.split(PASSAGE_JOINER)]
     for objection in source.objections:
-        # A claim that quotes the objection, or what came after it, has taken it into account.
-        if objection.attack.exchange > max(supported.exchanges):
-            targets = [normalise(target.quote) for target in objection.targets]
-            if any(part in target or target in part for part in quoted for target in targets):
-                return f'attacked in exchange {objection.attack.exchange}: "{shorten(objection.words, 200)}"'
+        targets = [normalise(target.text) for target in objection.targets] + [
+            normalise(target.quote) for target in objection.targets
+        ]
+        hits = [any(part in target or target in part for target in targets) for part in quoted]
+        # A claim that also quotes the objection or its sequel, or that denies the target, has heeded it.
+        heeded = not all(hits) and max(supported.exchanges) >= objection.attack.exchange
+        if (
+            any(hits)
+            and not heeded
+            and not disagreement(wording(supported.insight), wording(targets[0]), order=False)
+        ):
+            return f'attacked in exchange {objection.attack.exchange}: "{shorten(objection.words, 200)}"'
     return supported

@@ -125,7 +125,7 @@ def _marked(thread: Thread, source: Source, note: str | None) -> Thread:
 
 def _no_insights(source: Source, proposals: Proposals) -> str:
     if not source.replies:
-        return "No insights: there is no reply to extract from."
+        return "No insights: there is no reply, other than errors, to extract from."
     if proposals.items:
         return f"No insights: the gate dropped {count(len(proposals.items), 'proposal')}."
     return f"No insights: {(proposals.note or '').rstrip('.')}."

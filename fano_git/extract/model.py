@@ -17,7 +17,7 @@ from fano_git.extract import asking, windows
 from fano_git.extract.proposal import Proposals
 from fano_git.extract.source import Source
 from fano_git.index.sidecar import Index
-from fano_git.llm import insights
+from fano_git.llm import insights, prompts
 from fano_git.llm.client import Client, NoSchemaSupport, WrongShape
 from fano_git.llm.insights import Insight, Insights
 from fano_git.store import files
@@ -36,7 +36,7 @@ class ModelExtractor:
         self._limit = min(
             settings.chunking.max_insights_per_thread, max(3, self._max_tokens // _TOKENS_PER_INSIGHT)
         )
-        self._room = llm.context_tokens - reserved - windows.tokens(insights.prompt("", [], self._limit))
+        self._room = llm.context_tokens - reserved - windows.tokens(prompts.extraction("", [], self._limit))
         self._use_schema = llm.provider != "mlx"  # its server ignores schemas
         limited = Field(json_schema_extra={"maxItems": self._limit})
         self._shape = create_model("Insights", __base__=Insights, insights=(list[Insight], limited))
@@ -90,7 +90,7 @@ class ModelExtractor:
     def _ask(self, text: str, axioms: list[Chunk]) -> Insights:
         if self._use_schema:
             try:
-                prompt = insights.prompt(text, axioms, self._limit, as_json=True)
+                prompt = prompts.extraction(text, axioms, self._limit, as_json=True)
                 return self._client.structured(prompt, self._shape, self._max_tokens)
             except NoSchemaSupport:
                 self._use_schema = False
@@ -98,7 +98,9 @@ class ModelExtractor:
                 # The server took the schema and ignored it. What it sent may still be readable.
                 with contextlib.suppress(FanoError):
                     return insights.parse(error.reply)
-        return insights.parse(self._client.text(insights.prompt(text, axioms, self._limit), self._max_tokens))
+        return insights.parse(
+            self._client.text(prompts.extraction(text, axioms, self._limit), self._max_tokens)
+        )
 
     def _folder(self, source: Source) -> Path:
         return self._receipts / fingerprint(source.thread.id)

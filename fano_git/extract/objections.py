@@ -23,40 +23,63 @@ class Objection(NamedTuple):
 def objections_in(thread: Thread, passages: list[Passage]) -> list[Objection]:
     found = []
     for position, passage in enumerate(passages):
-        earlier = passages[max(0, position - _LOOK_BACK) : position]
-        if english.ATTACK.search(passage.text):
-            words = _in_context(passages, position)
-            targets = _targets(words, [each for each in earlier if each.exchange < passage.exchange])
-        elif thread.exchanges[passage.exchange].role == "critic" and english.DOUBT.search(passage.text):
-            words = passage.text
-            targets = _targets(words, [each for each in earlier if each.exchange < passage.exchange])
-            targets = [each for each in targets if disagreement(wording(words), wording(each.text))]
-        else:
+        critical = thread.exchanges[passage.exchange].role == "critic" and english.DOUBT.search(passage.text)
+        if not (attacks := english.ATTACK.search(passage.text)) and not critical:
             continue
+        before = passages[max(0, position - _LOOK_BACK) : position]
+        earlier = [each for each in before if each.exchange < passage.exchange]
+        words = _in_context(passages, position) if attacks else passage.text
+        if not attacks:
+            targets = [
+                each
+                for each in _by_meaning(words, earlier)
+                if disagreement(wording(words), wording(each.text))
+            ]
+        else:
+            targets = _by_number(passage, earlier) or [
+                *_just_said(passage, before),
+                *_by_meaning(words, earlier),
+            ]
         found += [Objection(passage, words, targets)] if targets else []
     return found
 
 
+def _by_number(attack: Passage, earlier: list[Passage]) -> list[Passage]:
+    """In "Claim 2 is false", the target is the second item of the latest numbered list."""
+    number = english.NUMBERED_CLAIM.search(attack.text)
+    items = [each for each in earlier if number and each.marker == number[1]]
+    return [each for each in items if each.block == items[-1].block]
+
+
+def _just_said(attack: Passage, before: list[Passage]) -> list[Passage]:
+    """In "Wait, that is wrong", the target is the sentence before."""
+    bare = len(wording(attack.text).stems) <= 3 and english.BARE_VERDICT.search(attack.text)
+    return [each for each in before[-1:] if bare and each.exchange == attack.exchange]
+
+
 def _in_context(passages: list[Passage], position: int) -> str:
-    """A bare "That is false" has its target in the sentence before or after."""
+    """A short attack names its target in the sentence before or after."""
     passage = passages[position]
     if len(wording(passage.text).stems) > 6:
         return passage.text
     before = [each for each in passages[max(0, position - 1) : position] if each.block == passage.block]
+    before = before or _just_said(passage, passages[max(0, position - 1) : position])
     after = [each for each in passages[position + 1 : position + 2] if each.exchange == passage.exchange]
-    return " ".join(
-        each.text
-        for each in [*before, passage, *after]
-        if each is passage or not english.APPROVAL.search(each.text)
-    )
+    chosen = [*before, passage, *([] if _subject(passage.text) or before else after)]
+    return " ".join(each.text for each in chosen if each is passage or not english.APPROVAL.search(each.text))
 
 
-def _targets(words: str, earlier: list[Passage]) -> list[Passage]:
+def _by_meaning(words: str, earlier: list[Passage]) -> list[Passage]:
     """Only the best matches: an attack on one claim about a subject leaves the others standing."""
-    attack = wording(words)
+    attack, subject = wording(words), _subject(words)
     likely = heapq.nlargest(
-        8, earlier, key=lambda each: len(set(attack.stems).intersection(wording(each.text).stems))
+        8, reversed(earlier), key=lambda each: len(subject.intersection(wording(each.text).stems))
     )
+    # "The octad count is off" names a claim by a word that no other has.
+    for word in subject:
+        holders = {each.text: each for each in likely if word in wording(each.text).stems}
+        if len(holders) == 1 and len(subject - set(attack.numbers)) == 1:
+            return list(holders.values())
     shares = {each: overlap(wording(each.text), attack) for each in likely}
     likely = [each for each in likely if shares[each] >= 0.25 and len(wording(each.text).stems) > 1]
     if not likely:
@@ -69,3 +92,7 @@ def _targets(words: str, earlier: list[Passage]) -> list[Passage]:
     ]
     best = max((score for score, _ in scored), default=0)
     return [each for score, each in scored if score >= best - _AS_GOOD]
+
+
+def _subject(words: str) -> set[str]:
+    return set(wording(words).stems) - set(wording(english.ARGUING).stems)

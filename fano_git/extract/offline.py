@@ -52,7 +52,7 @@ def _proposals(source: Source, chosen: list[tuple[list[Candidate], float]]) -> P
                 insight,
                 next(level for level, least in _CONFIDENCE.items() if score >= least),
                 classify(parts[0].insight, parts[0].passage.text),
-                tagger.tags(insight),
+                tagger.tags(insight, parts[0].passage.heading),
                 dependencies=(premise,) if premise else (),
                 quote=" ".join(part.passage.quote for part in parts),
                 exchanges=(parts[0].passage.exchange,),
@@ -108,5 +108,10 @@ def _asserted(passages: list[Passage]) -> Iterator[tuple[int, Passage]]:
         if english.SUPPOSITION.match(passage.text):
             supposing = passage.block
         framed = english.NOT_ASSERTED.search(passage.heading) or english.NOT_ASSERTED.search(passage.lead_in)
-        if passage.whole and passage.block != supposing and not framed:
+        if (
+            passage.whole
+            and passage.block != supposing
+            and not framed
+            and not english.ATTACK.search(passage.text)
+        ):
             yield position, passage

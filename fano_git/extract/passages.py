@@ -14,6 +14,8 @@ _ERROR = re.compile(
     r"\W*(?:(?:\w*error|failed|exception)\b[^\n.]{0,40}[:\]]|(?:an? )?(?:\w+ )?error (?:has )?occurred"
     r"|(?:network|connection|server|api) (?:error|failed|lost|reset|refused|timed out)"
     r"|something (?:went|seems to have gone) wrong|too many requests|request timed out"
+    r"|the server (?:had|is|has)|there was (?:an error|a problem)|\d{3} (?:bad|service|gateway|internal)"
+    r"|timed? ?out|net::|(?:response|request|stream) (?:failed|interrupted)"
     r"|rate limit (?:reached|exceeded)"
     r"|(?:unable|failed) to (?:connect|fetch|get|load)|hmm\.\.\. ?something|you've reached (?:our|the|your))",
     re.IGNORECASE,
@@ -25,7 +27,7 @@ _ITEM = re.compile(r"(?:[-*+•◦]|\d{1,3}[.)]|\(?[a-z]\)|\([ivx\d]+\))\s+")
 _NOT_PROSE = re.compile(r"\|.*\|.*\|$|[-*_=]{3,}$|!\[|<\/?[a-z]+[ >]|\[\^?\d+\^?\]:|(?:>|&gt;)")
 _DISPLAYED = re.compile(r"\$\$.*\$\$[.,]?|\\\[.*\\\][.,]?|\\begin\{.*\}", re.DOTALL)
 _RELATION = re.compile(r"[=<>≤≥≡≅∈⊆→]")
-_FINISHED = re.compile(r"[.!?。！？:][\"'”’)*_]*$")
+_FINISHED = re.compile(r"(?:[.!?。！？:][\"'”’)*_]*|\$\$|\\\])$")
 _DECORATION = re.compile(
     r"\s*\[\^?\d+\^?\](?!\()(?=\s*(?:[.,;\[]|$))|\s*\[\^\w+\^?\]|(?<![\w)])\*\*|\*\*(?![\w(])"
     r"|[\U0001f300-\U0001faff✅❌⚠✨⭐]"
@@ -40,7 +42,7 @@ class Passage(NamedTuple):
     exchange: int
     block: int  # shared by the sentences of one paragraph or list item
     first: bool  # in its block
-    listed: bool
+    marker: str  # of its list item, if it is in one
     heading: str
     lead_in: str  # the sentence that introduces its list
     whole: bool  # not cut off, nor torn apart by a browser's copy of a formula
@@ -48,7 +50,7 @@ class Passage(NamedTuple):
 
 class _Block(NamedTuple):
     text: str
-    listed: bool
+    marker: str
     heading: str
 
 
@@ -60,59 +62,59 @@ def is_failure(reply: str) -> bool:
 def of_thread(thread: Thread, start: int = 0) -> list[Passage]:
     found: list[Passage] = []
     for number, exchange in enumerate(thread.exchanges[start:], start):
-        if is_failure(exchange.reply):
-            continue
-        blocks = list(_joined(_blocks(exchange.reply, is_note=not exchange.prompt)))
+        blocks = (
+            [] if is_failure(exchange.reply) else list(_joined(_blocks(exchange.reply, not exchange.prompt)))
+        )
         lead_in = ""
         for block in blocks:
-            key = found[-1].block + 1 if found else 0
-            flat = block.text.replace("\n", " ")
-            for position, (begin, end) in enumerate(sentences.spans(flat)):
-                quote = block.text[begin:end]
-                cut_off = (
-                    bool(exchange.prompt) and block is blocks[-1] and end == len(flat) and not block.listed
-                )
-                text = _plain(quote)
-                ends = _FINISHED.search(text) or text.endswith(("$$", "\\]"))
-                whole = not _torn(quote) and bool(ends or not cut_off)
-                lead = lead_in if block.listed else ""
-                found.append(
-                    Passage(
-                        one_line(quote),
-                        text,
-                        number,
-                        key,
-                        not position,
-                        block.listed,
-                        block.heading,
-                        lead,
-                        whole,
-                    )
-                )
-            if not block.listed:
-                lead_in = found[-1].text if found and found[-1].text.endswith(":") else ""
+            place = Passage(
+                "",
+                "",
+                number,
+                len(found),
+                True,
+                block.marker,
+                block.heading,
+                lead_in * bool(block.marker),
+                True,
+            )
+            found += _sentences(block.text, place)
+            if not block.marker:
+                lead_in = found[-1].text if found[-1].text.endswith(":") else ""
+        # A reply, unlike a note or a list, ends with a full stop unless it was cut off.
+        if blocks and exchange.prompt and not found[-1].marker and not _FINISHED.search(found[-1].text):
+            found[-1] = found[-1]._replace(whole=False)
     return found
+
+
+def _sentences(text: str, place: Passage) -> Iterator[Passage]:
+    for position, (begin, end) in enumerate(sentences.spans(text.replace("\n", " "))):
+        quote = text[begin:end]
+        yield place._replace(
+            quote=one_line(quote), text=_plain(quote), first=not position, whole=not _torn(quote)
+        )
 
 
 def _blocks(reply: str, is_note: bool) -> Iterator[_Block]:
     """Paragraphs and list items. An empty block stands for anything else, such as code or a table."""
     text = sentences.MATHS.sub(lambda formula: re.sub(r"\n\s*", " ", formula[0]), blank_code(reply))
+    text = re.sub(r"~~[^~\n]+~~", "\n\n", text)  # struck through
     lines: list[str] = []
-    listed, heading = False, ""
+    marker = heading = ""
     for raw in [*text.split("\n"), ""]:
         line = raw.strip().removeprefix("> ") if is_note else raw.strip()
         title, item = _HEADING.match(line), _ITEM.match(line)
         other = _NOT_PROSE.match(line) and not (lines and len(line) < 3)
         if lines and (not line or title or item or other or _stands_apart(lines, line)):
-            yield _Block("\n".join(lines), listed, heading)
+            yield _Block("\n".join(lines), marker, heading)
             lines = []
         if title:
             heading, line = title[title.lastindex or 0], line[title.end() :]
             item = _ITEM.match(line)
         if title or other:
-            yield _Block("", False, heading)
+            yield _Block("", "", heading)
         if line and not other:
-            listed = listed if lines else bool(item)
+            marker = marker if lines else item[0].strip("(). \t") if item else ""
             lines.append(line[item.end() :] if item else line)
 
 
@@ -121,7 +123,7 @@ def _stands_apart(lines: list[str], following: str) -> bool:
     last = lines[-1]
     if last.split()[-1].lower() in FUNCTION_WORDS or last.endswith((",", ";")) or _FINISHED.search(last):
         return False
-    return not 60 <= len(last) <= 120 and len(last) > 3 and bool(re.match(r"[A-Z][a-z]* \w", following))
+    return not 60 <= len(last) <= 120 and len(last) > 3 and bool(re.match(r"[A-Z]\w* \w", following))
 
 
 def _joined(blocks: Iterator[_Block]) -> Iterator[_Block]:
@@ -129,8 +131,8 @@ def _joined(blocks: Iterator[_Block]) -> Iterator[_Block]:
     held: _Block | None = None
     after_formula = False
     for block in blocks:
-        formula = not block.listed and _is_formula(block.text)
-        continues = formula or (after_formula and block.text[:1].islower() and not block.listed)
+        formula = not block.marker and _is_formula(block.text)
+        continues = formula or (after_formula and block.text[:1].islower() and not block.marker)
         if held and continues and not held.text.endswith((".", "?", "!")):
             held = held._replace(text=f"{held.text} {block.text}")
         else:
@@ -148,12 +150,9 @@ def _is_formula(text: str) -> bool:
 
 def _torn(quote: str) -> bool:
     """A browser copies a typeset formula one symbol to a line, with zero-width spaces between."""
-    scraps = sum(len(line.strip()) <= 3 for line in quote.split("\n"))
-    return (
-        scraps >= 2
-        or ("\n" in quote and "\u200b" in quote)
-        or bool(re.search("[\U0001d400-\U0001d7ff].{0,12}\n", quote))
-    )
+    lines = quote.split("\n")
+    scrap = any(len(line.strip()) <= 3 for line in lines[1:-1])
+    return scrap or (len(lines) > 1 and bool(re.search("[\u200b\U0001d400-\U0001d7ff]", quote)))
 
 
 def _plain(quote: str) -> str:

@@ -27,15 +27,17 @@ _NOT_TERMS = (
 )
 _AFTER_A_VERB = word_set("a an the their its every each no exactly")
 _LEAST_RARITY = 3.5
+_NAME_RARITY = 7.5
 
 
 class Tagger:
     def __init__(self, topic: str, sentences: Iterable[str]) -> None:
         self._uses = Counter(_key(term) for text in (topic, topic, *sentences) for term in _terms(text))
 
-    def tags(self, insight: str) -> tuple[str, ...]:
-        chosen: list[str] = []
-        used: set[str] = set()
+    def tags(self, insight: str, heading: str) -> tuple[str, ...]:
+        # A name as a heading, such as "Redis", says what the sentences below it are about.
+        named = heading.isalpha() and heading.istitle() and rarity(heading.lower()) >= _NAME_RARITY
+        chosen, used = ([tag(heading)], set(_key((heading,)))) if named else ([], set())
         weights = {term: self._weight(term) for term in _terms(insight)}
         for term in sorted(weights, key=lambda term: -weights[term]):
             if (
@@ -58,13 +60,13 @@ class Tagger:
 
 def tag(text: str) -> str:
     """One spelling for a tag, whoever proposed it: `Fano Plane` and `#fano_plane` are `fano-plane`."""
-    return re.sub(r"[\s_]+", "-", re.sub(r"['’]s\b", "", text).strip(" #*`\"'.").lower())[:60]
+    return re.sub(r"[\s_]+", "-", re.sub(r"['’]s\b", "", text).strip(" *`\"'.").lstrip("#").lower())[:60]
 
 
 def _terms(text: str) -> Iterator[tuple[str, ...]]:
     """Each word that could name a thing, and each such pair of neighbours."""
     before: str | None = None
-    tokens = re.findall(r"[^\W_][\w'’-]*|[^\w\s]", prose(text))
+    tokens = re.findall(r"[^\W_][\w'’-]*|[^\w\s]", re.sub(r"</?\w+>|[\u3040-\u9fff]+", ",", prose(text)))
     for position, (word, after) in enumerate(zip(tokens, [*tokens[1:], ""], strict=False)):
         word = word.lower() if not position and not word.isupper() else word
         usable = (

@@ -117,6 +117,8 @@ class Client:
     def _complete(self, messages: list[Any], max_tokens: int, **options: Any) -> ChatCompletion:
         with self._explained():
             completion = self._request(messages, max_tokens, options)
+        if error := getattr(completion, "error", None):
+            raise ModelError(f"{self.name} answered: {self._quoted(error)}.")
         if not getattr(completion, "choices", None) or not completion.choices[0].message:
             raise ModelError(f"{self.name} sent something other than a chat completion. Check its address.")
         choice = completion.choices[0]
@@ -165,6 +167,11 @@ class Client:
                 else:
                     self._cap_parameter = ({"max_tokens", "max_completion_tokens"} - {parameter}).pop()
 
+    def _quoted(self, error: object) -> str:
+        """A server's complaint, which may repeat the key."""
+        said = str((error.get("message") if isinstance(error, dict) else error) or "no reason given")
+        return shorten(redact(said.replace(self.endpoint.key or "\0", "[key]")), 200).rstrip(".")
+
     @contextmanager
     def _explained(self) -> Iterator[None]:
         """Errors in the user's terms. One that would only recur fails later requests without sending them."""
@@ -180,12 +187,10 @@ class Client:
             self._hopeless = ModelError(f"cannot reach {self.name} at {self.endpoint.host}. Is it running?")
             raise self._hopeless from None
         except openai.APIStatusError as error:
-            said = error.body.get("message") if isinstance(error.body, dict) else error.body
-            cause = shorten(
-                redact(str(said or "no reason given").replace(self.endpoint.key or "\0", "[key]")), 200
-            )
             advice = f" Check {self.endpoint.key_variable}." if error.status_code in (401, 403) else ""
-            failure = ModelError(f"{self.name} answered {error.status_code}: {cause.rstrip('.')}.{advice}")
+            failure = ModelError(
+                f"{self.name} answered {error.status_code}: {self._quoted(error.body)}.{advice}"
+            )
             if error.status_code in (401, 403, 404) or error.code == "insufficient_quota":
                 self._hopeless = failure
             raise failure from None

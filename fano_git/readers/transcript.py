@@ -12,8 +12,9 @@ from fano_git.store import front_matter
 _LABEL = re.compile(
     r"""^(?P<mark>\#{1,6}[ \t]+)?(?:\d+\.[ ]|\[[\d:/ TAPM-]+\][ ])?(?P<emphasis>\*\*|__|[*_])?
     (?:[\u2190-\u2bff\U0001f000-\U0001faff][\ufe0f\u200d]*[ \t]*)*(?:\*\*)?
-    (?:(?P<user>user|human|you|me|prompt)
-      |(?P<assistant>assistant|ai|bot|model|response|chatgpt|bard|copilot|perplexity
+    (?:(?P<user>user|human|you|me|prompt|(?:q|question)(?=\**:))
+      |(?P<assistant>assistant|ai|bot|model|response|chatgpt|bard|copilot|perplexity|cursor|codex|kimi
+         |(?:a|answer)(?=\**:)
          |(?:claude|gemini|grok|deepseek|llama|mistral|qwen|gpt)
           (?:[- ]?(?:\d[\w.]*|opus|sonnet|haiku|pro|flash|mini)){0,3})
       |(?P<hidden>system(?:[ ]prompt)?|developer|tool(?:[ ](?:output|call|result))?|plugin|thinking))
@@ -22,6 +23,7 @@ _LABEL = re.compile(
     (?:[ ][—–-][ ]\d[^\n]{0,40}$)?[ \t]*(?P<inline>(?=\S))?""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
+_QUIZ = ("q", "question", "a", "answer")
 _TITLE = re.compile(r"\s*# +([^\n]+)\n?")
 _FIELD = re.compile(r"^(\w+):[ \t]*(.*?)[ \t]*$", re.MULTILINE)
 _EXPORT_HEADER = re.compile(
@@ -41,6 +43,7 @@ class _Label(NamedTuple):
     end: int
     speaker: Speaker | None
     style: tuple[str, str, bool]  # heading marks, emphasis, and whether there is a colon
+    name: str
 
 
 def read(text: str, name: str) -> Conversation:
@@ -103,28 +106,48 @@ def _labelled_turns(text: str) -> list[Message]:
     return messages
 
 
-def _one_dialect(text: str) -> list[_Label]:
-    """Replies hold headings and quoted dialogue of their own, so only the opening labels' styles count."""
+def _labels(text: str) -> list[_Label]:
     labels: list[_Label] = []
-    said = False
     for match in _LABEL.finditer(text):
         style = (match["mark"] or "").strip(), match["emphasis"] or "", bool(match["closing"].strip("*_"))
         speaker: Speaker | None = "user" if match["user"] else "assistant" if match["assistant"] else None
-        mid_paragraph = match["inline"] is not None and labels and text[match.start() - 2] != "\n"
-        if (any(style) or not match[0].islower()) and (speaker or not mid_paragraph):
-            labels.append(_Label(match.start(), match.end(), speaker, style))
-            said = said or (not any(label.speaker for label in labels[:-1]) and "said" in match[0])
+        name = (match["user"] or match["assistant"] or match["hidden"]).lower()
+        label = _Label(match.start(), match.end(), speaker, style, name + " said" * ("said" in match[0]))
+        last = labels[-1] if labels else None
+        mid_paragraph = last and match["inline"] is not None and text[match.start() - 2] != "\n"
+        # Once a reply has begun, "## System" is one of its headings.
+        in_reply = (
+            last and last.speaker == "assistant" and last.style == style and not style[2] and name == "system"
+        )
+        # "Answer:" is a speaker only where "Question:" is the other.
+        out_of_place = last and (name in _QUIZ) != (labels[0].name in _QUIZ)
+        if (
+            (any(style) or not match[0].islower())
+            and (speaker or not mid_paragraph)
+            and not (in_reply or out_of_place)
+        ):
+            labels.append(label)
+    return labels
+
+
+def _one_dialect(text: str) -> list[_Label]:
+    """Replies hold headings and quoted dialogue of their own, so only the opening labels' styles count."""
+    labels = _labels(text)
     styles: dict[Speaker | None, tuple[str, str, bool]] = {}
     for label in labels:
         if label.speaker and all(_akin(label.style, style) for style in styles.values()):
             styles.setdefault(label.speaker, label.style)
-    if len(styles) < 2 and not said:
+    if not styles:
+        return []
+    # A copied page can lack its first label, and a note can have a line "User: deploy" some way down.
+    below_prose = labels[0].style[:2] == ("", "") and re.search(
+        r"(?:\S+ ){7}\S+\.\n", text[: labels[0].start]
+    )
+    if (len(styles) < 2 or below_prose) and not labels[0].name.endswith(" said"):
         return []
     hidden = [*styles.values(), *([("###", "", False)] if styles.get("user") == ("#", "", False) else [])]
     return [
-        label
-        for label in labels
-        if (label.style == styles.get(label.speaker) if label.speaker else label.style in hidden)
+        label for label in labels if label.style in ([styles.get(label.speaker)] if label.speaker else hidden)
     ]
 
 

@@ -7,7 +7,7 @@ from fano_git.core.chunk import Chunk
 from fano_git.core.errors import FanoError, Finding
 from fano_git.review import rules
 from fano_git.review.rules import Issue
-from fano_git.review.state import State, owed_stamp
+from fano_git.review.state import State
 from fano_git.store import history
 from fano_git.store.repository import SETTINGS, Repository
 
@@ -17,10 +17,9 @@ if TYPE_CHECKING:
 
 def everything(repository: Repository) -> list[Finding]:
     state = State.on_disk(repository)
-    earlier = [State.staged(repository), *State.committed(repository)] if state.missing else []
-    return _findings(
-        state, list(_issues(state, state.chunks.files, state.deleted(earlier))), judge_settings=True
-    )
+    committed = State.committed(repository)
+    issues = [*_issues(state, state.chunks.files, state.deleted([State.staged(repository), *committed]))]
+    return _findings(state, [*issues, *rules.rewordings(state.chunks.files, committed)], judge_settings=True)
 
 
 def staged(repository: Repository) -> list[Finding]:
@@ -42,10 +41,7 @@ def staged(repository: Repository) -> list[Finding]:
             shown.append(issue)
         elif issue.path in touched:
             shown.append(issue._replace(severity="warning"))
-    for chunk in changed:
-        if owed_stamp(chunk, earlier):
-            message = f"a blessed claim is being reworded, which weakens it until `fano confirm {chunk.id}`."
-            shown.append(Issue(chunk.path, "", "weakened", "warning", message, frozenset()))
+    shown += rules.rewordings(changed, earlier)
     return _findings(state, shown, judge_settings=SETTINGS in touched)
 
 

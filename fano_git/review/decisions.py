@@ -9,10 +9,12 @@ from fano_git.core import atomicity, merging
 from fano_git.core.cascade import cascade, detached
 from fano_git.core.chunk import BLESSED, DISCARD, INTERESTING, Chunk, Review
 from fano_git.core.errors import FanoError
+from fano_git.core.graph import Graph
 from fano_git.core.links import Links
 from fano_git.core.secrets import redact
 from fano_git.core.text import one_line, printable
 from fano_git.core.wording import overlap, wording
+from fano_git.review.state import State
 from fano_git.store.repository import Chunks, Repository, updated_text
 
 if TYPE_CHECKING:
@@ -29,6 +31,7 @@ class Decision:
     weakened: list[str] = field(default_factory=list)
     restored: list[str] = field(default_factory=list)
     linked: list[tuple[str, str]] = field(default_factory=list)
+    dropped: list[str] = field(default_factory=list)  # foundations that it, or a duplicate of it, had
     commit: str | None = None  # None if nothing changed
 
 
@@ -38,6 +41,7 @@ class _Draft:
     chunk: Chunk
     links: Links
     subject: str = ""
+    relies_on: list[str] = field(default_factory=list)  # files that must be committed as they are
     result: Decision = field(default_factory=Decision)
 
 
@@ -51,13 +55,8 @@ class Reviewer:
             draft.subject = f"{'Vote on' if vote_only else _VERBS[rating]} {chunk.id}"
             if vote_only:
                 draft.links.put(chunk)
-                return draft.result
-            # New words under claims that rested on the old ones need `confirm`, not just a blessing.
-            relied_on = draft.chunk.blessed or len(draft.links.resting_on(chunk.id)) > 1
-            if rating == BLESSED and not (chunk.blessed_as and relied_on):
-                chunk = chunk._replace(blessed_as=chunk.stamp)
-            draft.links.put(chunk._replace(rating=rating))
-            self._follow(draft.links, chunk.id)
+            else:
+                self._set_rating(draft.links, chunk, rating)
         return draft.result
 
     def confirm(self, name: str) -> Decision:
@@ -69,6 +68,10 @@ class Reviewer:
                 standing = graph.chunks.get(graph.keepers.get(below, below))
                 if not (standing and standing.bears_weight):
                     chunk = detached(chunk, below)
+            # A fall that is not committed may yet be undone, and the link would be gone for good.
+            if fallen := set(draft.chunk.depends_on) - set(chunk.depends_on):
+                for state in State.committed(self._repository):
+                    draft.relies_on += [each.path for each in state.chunks.files if each.id in fallen]
             draft.links.put(chunk._replace(blessed_as=chunk.stamp) if chunk.blessed else chunk)
             # A foundation that is back, or was merged, is kept and not dropped.
             for settled in cascade(draft.links.graph(), {}, {*chunk.weakened_by, *chunk.depends_on}):
@@ -128,25 +131,20 @@ class Reviewer:
             before = chunks.graph
             draft = _Draft(chunks, _only(name, chunks), Links(before))
             yield draft
+            after = draft.links.graph()
+            if closed := [
+                group for group in after.tangles if not any(set(group) <= set(old) for old in before.tangles)
+            ]:
+                circle = " -> ".join(after.circle(closed[0][0]))
+                raise FanoError(f"this would close a cycle: {circle}. Remove one of the links first.")
             for chunk in draft.links.changed.values():
                 if chunk != before.chunks[chunk.id]:
                     transaction.write(chunk.path, updated_text(transaction.read(chunk.path), chunk))
-            for gone in before.chunks.keys() - draft.links.chunks.keys():
+            for gone in before.chunks.keys() - after.chunks.keys():
                 transaction.delete(before.chunks[gone].path)
-            result, after = draft.result, draft.links.graph().foundations
-            result.commit = transaction.commit(draft.subject)
-        turned = [
-            other
-            for other in after
-            if (after[other] == "weakened") != (before.foundations[other] == "weakened")
-        ]
-        result.id, result.foundation, result.linked = (
-            draft.chunk.id,
-            after[draft.chunk.id],
-            draft.links.new_edges(),
-        )
-        result.weakened = [other for other in turned if after[other] == "weakened"]
-        result.restored = [other for other in turned if after[other] != "weakened"]
+            if draft.relies_on:
+                transaction.require_ready(*draft.relies_on)
+            draft.result = _outcome(draft, after, transaction.commit(draft.subject))
 
     def _with_vote(self, chunk: Chunk, rating: str | None, reason: str | None) -> Chunk:
         """A reviewer has one vote. Repeating it without a reason keeps the reason given before."""
@@ -157,6 +155,15 @@ class Reviewer:
         elif reason or reviewer not in reviews or reviews[reviewer].rating != rating:
             reviews[reviewer] = Review(reviewer, rating, one_line(redact(printable(reason or ""))) or None)
         return chunk._replace(reviews=tuple(reviews.values()))
+
+    def _set_rating(self, links: Links, chunk: Chunk, rating: str | None) -> None:
+        # New words under claims that rested on the old ones need `confirm`, not just a blessing.
+        relied_on = chunk.blessed or len(links.resting_on(chunk.id)) > 1
+        links.put(chunk._replace(rating=rating))
+        self._follow(links, chunk.id)
+        chunk = links.chunks[chunk.id]
+        if chunk.blessed and not (chunk.blessed_as and relied_on):
+            links.put(chunk._replace(blessed_as=chunk.stamp))
 
     def _follow(self, links: Links, chunk_id: str) -> None:
         """Cascade from this chunk alone, and link whatever was waiting for it."""
@@ -177,6 +184,28 @@ class Reviewer:
 
             threshold = self._repository.settings().dependencies.semantic_match_threshold
             linker.resolve(links, sorted(hopeful), self._index(), threshold, only=chunk_id)
+
+
+def _outcome(draft: _Draft, after: Graph, commit: str | None) -> Decision:
+    before, chunk = draft.chunks.graph, after.chunks[draft.chunk.id]
+    turned = [
+        name
+        for name, now in after.foundations.items()
+        if (now == "weakened") != (before.foundations[name] == "weakened")
+    ]
+    former = [draft.chunk, *(before.chunks[name] for name in before.chunks.keys() - after.chunks.keys())]
+    had = {
+        after.keepers.get(below, below) for each in former for below in (*each.depends_on, *each.weakened_by)
+    }
+    return Decision(
+        chunk.id,
+        after.foundations[chunk.id],
+        weakened=[name for name in turned if after.foundations[name] == "weakened"],
+        restored=[name for name in turned if after.foundations[name] != "weakened"],
+        linked=draft.links.new_edges(),
+        dropped=sorted(had - {chunk.id, *chunk.depends_on, *chunk.weakened_by}),
+        commit=commit,
+    )
 
 
 def _only(name: str, chunks: Chunks) -> Chunk:

@@ -11,7 +11,7 @@ from fano_git.core.errors import Severity, count
 from fano_git.core.graph import Graph
 from fano_git.core.hedges import hedge_in
 from fano_git.core.text import normalise, shorten
-from fano_git.review.state import State
+from fano_git.review.state import State, owed_stamp
 from fano_git.store import thread_file
 
 
@@ -32,9 +32,7 @@ def _issue(chunk: Chunk, key: str, rule: str, severity: Severity, message: str, 
 
 
 def unreadable(state: State) -> Iterator[Issue]:
-    ids = state.chunks.unreadable | {
-        chunk.path: chunk.id for chunk in state.chunks.files if state.chunks.findings
-    }
+    ids = state.chunks.unreadable
     for finding in [*state.chunks.findings, *state.threads.findings]:
         yield Issue(*finding, frozenset([(ids.get(finding.path) or finding.path, finding.message)]))
 
@@ -128,6 +126,17 @@ def weakened(graph: Graph) -> Iterator[Issue]:
                 message = f"weakened through {weak}. `fano why {name}` shows the cause."
             key = "weakened_by" if chunk.weakened_by else "" if chunk.reworded else "depends_on"
             yield _issue(chunk, key, "weakened", "warning", message)
+
+
+def rewordings(chunks: list[Chunk], committed: list[State]) -> Iterator[Issue]:
+    """Of chunks with no stamp, which only the commit before can show."""
+    for chunk in chunks:
+        if owed_stamp(chunk, committed):
+            if len(committed) > 1:
+                message = "this merge changes words that one side blessed. Check that the claim holds."
+            else:
+                message = f"this rewords a blessed claim, which weakens it until `fano confirm {chunk.id}`."
+            yield _issue(chunk, "", "weakened", "warning", message)
 
 
 def pending(chunks: list[Chunk]) -> Iterator[Issue]:

@@ -15,9 +15,11 @@ _ORDER = list(CHUNK_FIELDS)
 _TITLE = re.compile(r"#{1,6} [^\n]*\n\s*(?=\S)")
 _COMMENT_LINE = re.compile(r"^<!--(?:(?!-->|<!--).)*-->[ \t]*(?:\n|\Z)", re.MULTILINE | re.DOTALL)
 _SYNONYMS = {"depends": "depends_on", "dependencies": "depends_on", "rated": "rating", "rate": "rating"}
+_OTHER_WORDS = {"review", "reviewer", "assumes"}
 
 
 def parse(document: Document) -> Chunk:
+    _reject_misspelt_keys(document)
     fields = read_fields(CHUNK_FIELDS, document.value, document.line)
     if "id" not in fields:
         raise FanoError("no `id`. Add one that no other chunk has.", line=document.line("id"))
@@ -30,16 +32,18 @@ def parse(document: Document) -> Chunk:
     return Chunk(insight, **fields)
 
 
-def misspelt_keys(document: Document) -> list[tuple[int, str]]:
-    """The line of each near miss of a known key, and a message. Other unknown keys are the user's own."""
-    found = []
-    for key in document.nodes.keys() - CHUNK_FIELDS.keys():
+def _reject_misspelt_keys(document: Document) -> None:
+    """Read without its `depend_on`, a chunk would look more solid than it is."""
+    for key in sorted(document.nodes.keys() - CHUNK_FIELDS.keys() - _OTHER_WORDS):
         from rapidfuzz.distance import OSA
 
-        near = (known for known in _ORDER[1:] if OSA.distance(key, known) <= 1 + (len(known) >= 10))
+        near = (
+            known
+            for known in _ORDER[1:]
+            if key[:1] == known[0] and OSA.distance(key, known) <= 1 + len(known) // 14
+        )
         if meant := _SYNONYMS.get(key) or next(near, None):
-            found.append((document.line(key), f"`{key}` has no effect. Did you mean `{meant}`?"))
-    return sorted(found)
+            raise FanoError(f"`{key}` has no effect. Did you mean `{meant}`?", line=document.line(key))
 
 
 def render(chunk: Chunk) -> str:
@@ -52,7 +56,8 @@ def update(text: str, chunk: Chunk) -> str:
     """The file's text with only those entries changed in which `chunk` differs from it."""
     document = front_matter.parse(text)
     old = parse(document)
-    changes = {key: _written(chunk, key) for key in _ORDER if getattr(chunk, key) != getattr(old, key)}
+    changed = [key for key in _ORDER if getattr(chunk, key) != getattr(old, key)]
+    changes = {key: _as_typed(_written(chunk, key), key, chunk, document) for key in changed}
     # Left in place, the key comes back exactly as it was when a fallen foundation is blessed again.
     if "depends_on" in changes and chunk.weakened_by:
         changes["depends_on"] = chunk.depends_on
@@ -60,7 +65,11 @@ def update(text: str, chunk: Chunk) -> str:
     if chunk.insight != old.insight:
         line_end = "\r\n" if "\r\n" in document.yaml_text else "\n"
         before, was, after = document.body.replace("\r\n", "\n").rpartition(old.insight)
-        body = before + chunk.insight + after if was else chunk.insight + "\n"
+        body = (
+            before + chunk.insight + after
+            if was
+            else f"{chunk.insight}\n{''.join(_COMMENT_LINE.findall(after))}"
+        )
         text = text.removesuffix(document.body) + body.replace("\n", line_end)
     return text
 
@@ -71,6 +80,16 @@ def path_for(chunk: Chunk, thread_path: str | None = None) -> str:
     ending = digest if digest in chunk.id else f"{slug(chunk.id, 20)}-{digest[:4]}"
     folder = thread_path or f"added/{digest[:2]}"
     return f"{FOLDER}/{folder}/{slug(chunk.insight) or 'claim'}-{ending}.md"
+
+
+def _as_typed(written: object, key: str, chunk: Chunk, document: Document) -> object:
+    """A list whose surviving items are as the file has them, with any keys of the user's own."""
+    typed = document.value(key)
+    if not isinstance(written, Block) or not isinstance(typed, list | dict):
+        return written
+    items = typed if isinstance(typed, list) else [{name: value} for name, value in typed.items()]
+    originals = {read[0]: item for item in items if len(read := CHUNK_FIELDS[key]([item])) == 1}
+    return Block(originals.get(value, new) for value, new in zip(getattr(chunk, key), written, strict=True))
 
 
 def _written(chunk: Chunk, key: str) -> object:

@@ -74,25 +74,41 @@ def _comments(lines: list[str], first: int, last: int, node: yaml.Node) -> dict[
 
 def _rewrite(lines: list[str], key: yaml.Node, old: yaml.Node, new: object) -> list[str]:
     first, last = extent(key, old)
+    if re.match(r"\s*:\s*&\w", lines[first][key.end_mark.column :]):
+        raise FanoError(f"`{key.value}` has a YAML anchor, which fano does not edit. Write its aliases out.")
     comments = _comments(lines, first, last, old)
-    if new is None:
+    one_to_a_line = (old.value == "" and not _is_quoted(old)) or (
+        _is_block(old) and isinstance(old, yaml.SequenceNode)
+    )
+    if new is None and not (one_to_a_line and first in comments):
         return [comment.lstrip() for comment in comments.values()]
-    if isinstance(new, Commented):
-        new = new.value
-    if isinstance(new, tuple) and (
-        old.value == "" or (_is_block(old) and isinstance(old, yaml.SequenceNode))
-    ):
-        return _rewrite_items(lines, key, old, new, comments)
-    head = lines[first][: key.end_mark.column]
-    if isinstance(new, Block) and isinstance(old, yaml.SequenceNode) and old.value:
-        new = tuple(new)  # it was written on one line, and stays so
-    written = entry_lines(head, new)
+    if one_to_a_line and isinstance(new, tuple | None) and not isinstance(new, Commented):
+        return _rewrite_items(lines, key, old, new or (), comments)
+    new = new.value if isinstance(new, Commented) else new
+    written = entry_lines(lines[first][: key.end_mark.column], _in_style_of(old, new))
     if (comment := comments.pop(first, None)) is not None:
         # A comment that was set apart in a column stays in it.
         column = len(lines[first]) - len(comment.lstrip())
         aligned = written[0].ljust(column - 1) + " " + comment.lstrip()
         written[0] = aligned if comment.startswith("   ") else written[0] + comment
     return [*written, *comments.values()]
+
+
+def _is_quoted(node: yaml.Node) -> bool:
+    return isinstance(node, yaml.ScalarNode) and bool(node.style)
+
+
+def _in_style_of(old: yaml.Node, new: object) -> object:
+    """A list that was written as `[a, b]` stays on its line, and one written as `a, b` stays bare."""
+    if isinstance(new, Block):
+        return tuple(new) if isinstance(old, yaml.SequenceNode) and old.value else new
+    if (
+        isinstance(new, tuple)
+        and isinstance(old, yaml.ScalarNode)
+        and not any(re.search("[,;]", str(item)) for item in new)
+    ):
+        return ", ".join(map(str, new))
+    return new
 
 
 def _rewrite_items(
@@ -105,7 +121,7 @@ def _rewrite_items(
     present = [yamls.plain(item, MAX_CHARACTERS) for item in old.value]
     added = [item for item in new if item not in present]
     for node, item in zip(old.value, present, strict=True):
-        while added and isinstance(item, str) and str(added[0]) < item:
+        while added and item in new and new.index(added[0]) < new.index(item):
             written.append(f"{indent}- {yamls.inline(added.pop(0))}")
         first, last = extent(node, node)
         if item in new:

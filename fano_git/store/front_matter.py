@@ -86,7 +86,9 @@ def split(text: str) -> tuple[int, str, str] | None:
 def parse(text: str) -> Document:
     if ("<<<<<<<" in text or ">>>>>>>" in text) and (conflict := _CONFLICT.search(text)):
         line = text.count("\n", 0, conflict.start()) + 1
-        raise FanoError("git's conflict markers are still here. Keep one side and delete them.", line=line)
+        raise FanoError(
+            "git's conflict markers are still here. Settle the conflict and delete them.", line=line
+        )
     parts = split(text)
     if parts is None:
         raise FanoError("no front-matter. Start the file with `---`, then `id: ...`, then `---`.", line=1)

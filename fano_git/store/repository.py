@@ -45,6 +45,12 @@ class Chunks:
         return self.graph.find(name)
 
 
+class _Unreadable(NamedTuple):
+    id: str
+    line: int
+    message: str
+
+
 class ThreadEntry(NamedTuple):
     """What is known of a thread without holding its messages."""
 
@@ -108,21 +114,20 @@ class Repository:
         source = source or snapshot.on_disk(self.git, self.root, chunk_file.FOLDER)
         blobs = {path: blob for path, blob in source.blobs.items() if _is_markdown(path)}
         found = Chunks([], [], {})
-        for path, (fields, claimed_id, faults) in self._chunk_cache.lookup(
-            blobs, source.read, _read_chunk
-        ).items():
-            if fields is None:
-                found.unreadable[path] = claimed_id
+        for path, read in self._chunk_cache.lookup(blobs, source.read, _read_chunk).items():
+            if isinstance(read, _Unreadable):
+                found.unreadable[path] = read.id
+                found.findings.append(Finding(path, read.line, "front-matter", "error", read.message))
             else:
-                found.files.append(Chunk._make((*fields, path)))
-            for line, message in faults:
-                found.findings.append(Finding(path, line, "front-matter", "error", message))
+                found.files.append(Chunk._make((*read, path)))
         return found
 
     def threads(self, source: Snapshot | None = None) -> Threads:
         source = source or snapshot.on_disk(self.git, self.root, thread_file.FOLDER)
         blobs = {path: blob for path, blob in source.blobs.items() if _is_markdown(path)}
-        found = Threads({}, [path for path in source.blobs if not path.lower().endswith(".md")], [])
+        found = Threads(
+            {}, [path for path in source.blobs if not path.lower().endswith((".md", ".markdown"))], []
+        )
         for path, (fields, faults) in self._thread_cache.lookup(blobs, source.read, _read_thread).items():
             found.findings.extend(Finding(path, line, "front-matter", "error", text) for line, text in faults)
             if fields is None:
@@ -180,17 +185,15 @@ def updated_text(text: str, chunk: Chunk) -> str:
 
 def _is_markdown(path: str) -> bool:
     lowered = path.lower()
-    return lowered.endswith(".md") and not lowered.endswith("/readme.md")
+    return lowered.endswith((".md", ".markdown")) and not lowered.endswith("/readme.md")
 
 
-def _read_chunk(data: bytes) -> tuple[tuple[Any, ...] | None, str, list[tuple[int, str]]]:
+def _read_chunk(data: bytes) -> tuple[Any, ...] | _Unreadable:
     try:
-        document = front_matter.parse(files.decode_exactly(data))
-        chunk = chunk_file.parse(document)
+        return chunk_file.parse(front_matter.parse(files.decode_exactly(data)))[:-1]
     except FanoError as error:
         claimed = _CLAIMED_ID.search(data)
-        return None, claimed[1].decode() if claimed else "", [(error.line, error.message)]
-    return chunk[:-1], "", chunk_file.misspelt_keys(document)
+        return _Unreadable(claimed[1].decode() if claimed else "", error.line, error.message)
 
 
 def _read_thread(data: bytes) -> tuple[tuple[Any, ...] | None, list[tuple[int, str]]]:
