@@ -1,23 +1,5 @@
-# Every setting is optional. The commented values are the defaults, except under `llm` and `embedding`.
 format: 1
-
-# chunking:
-#   mode: atomic                  # or monolithic: one chunk for each thread
-#   min_confidence_to_keep: low   # or medium, high
-#   max_insights_per_thread: 10
-
-# dependencies:
-#   semantic_match_threshold: 0.7
-#   max_blessed_in_prompt: 20
-#   warn_on_unresolved: true
-
-# With no `llm`, extraction is offline. Addresses and keys come from the environment, never from this file.
-# llm:
-#   provider: ollama              # or openai, llamacpp, mlx, compatible
-#   model: qwen3:8b
-#   context_tokens: 4096
-
-# With no `embedding`, a small model runs on this machine.
-# embedding:
-#   provider: ollama
-#   model: nomic-embed-text
+# An example: a model wrote these conversations, and a model rated their claims.
+name: The Fano plane (a model-written, model-rated example)
+chunking:
+  max_insights_per_thread: 20
