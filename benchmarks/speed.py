@@ -106,6 +106,9 @@ def reviewing(root, size, abstracts):
     report("rate ID", lambda: run(root, *FANO, "rate", "idea_000001", next(ratings)), runs=4)
     report("Python API: why", api)
     if size <= 10_000:
+        report("site build", lambda: run(root, *FANO, "site", "build"), runs=1)
+        published = sum(path.stat().st_size for path in (root / "site").rglob("*") if path.is_file())
+        print(f"    the site is {published / 1e6:.0f} MB")
         claims = (f"The {animal} sleeps by day." for animal in ("owl", "bat", "fox", "moth"))
         report("add, building the index", lambda: run(root, *FANO, "add", next(claims)), runs=1)
         report("add", lambda: run(root, *FANO, "add", next(claims)), runs=3)

@@ -16,16 +16,20 @@ The exit status is 0 for success, warnings included; 1 for errors found or a fai
 """
 
 
+def sections(group, parent):
+    for name, command in sorted(group.commands.items()):
+        context = click.Context(command, parent, name)
+        if isinstance(command, click.Group):
+            yield from sections(command, context)
+            continue
+        lines = [line for line in command.get_help(context).split("\n") if "Show this message" not in line]
+        text = "\n".join(lines).removesuffix("Options:").rstrip()
+        yield f"## {context.command_path.removeprefix('fano ')}\n\n```text\n{text}\n```\n"
+
+
 def reference():
     root = click.Context(fano, info_name="fano", terminal_width=100, **fano.context_settings)
-    sections = [INTRODUCTION]
-    for name, command in sorted(fano.commands.items()):
-        text = command.get_help(click.Context(command, root, name))
-        lines = [line for line in text.split("\n") if "Show this message" not in line]
-        sections.append(
-            f"## {name}\n\n```text\n" + "\n".join(lines).removesuffix("Options:").rstrip() + "\n```\n"
-        )
-    return "\n".join(sections)
+    return "\n".join([INTRODUCTION, *sections(fano, root)])
 
 
 if __name__ == "__main__":

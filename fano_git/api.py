@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from fano_git.review.queue import Excerpt
     from fano_git.review.tracing import Event, Impact, Trace
     from fano_git.scaffold import Initialised
+    from fano_git.site.building import Built
+    from fano_git.site.serving import Preview
 
 __all__ = ["Chunk", "Extracted", "FanoError", "Knowledge", "Resolved", "init"]
 
@@ -263,6 +265,18 @@ class Knowledge:
         from fano_git.review import tracing
 
         return tracing.log(self._repository, chunk_id)
+
+    def build_site(self, out: Path | str | None = None, *, url: str | None = None) -> Built:
+        """Publish the blessed chunks as a static site, replacing an earlier build."""
+        from fano_git.site import building
+
+        return building.build(self._repository, Path(out) if out else None, url)
+
+    def site_server(self, port: int = 8000, *, everything: bool = False) -> Preview:
+        """A loopback server for the site, which follows edits. Call its `serve_forever`."""
+        from fano_git.site.serving import Preview
+
+        return Preview(self._repository, port, everything=everything)
 
     def _reviewer(self) -> Reviewer:
         from fano_git.review.decisions import Reviewer

@@ -28,6 +28,7 @@ def with_front(front, body="It holds."):
         ("rating: Interesting", INTERESTING),
         ("rating: ⚡\ufe0f", BLESSED),
         ("rating:⚡", BLESSED),
+        ("rating:\xa0⚡", BLESSED),
         ("rating:      ⚡# ⚡ blessed, ? interesting, ✗ discard", BLESSED),
         ("Rating: BLESSED", BLESSED),
         *((f"rating: {mark}", DISCARD) for mark in ("✗", "✘", "❌", "x", "X", "discard")),

@@ -33,7 +33,7 @@ def test_importing_again_changes_nothing(repo):
 def test_a_conversation_continues_only_a_thread_that_is_wholly_its_prefix(repo):
     first = repo.thread("A", "B", "C")
     assert repo.thread("A", "B", "C", "D", "E", "F") == first
-    assert repo.thread("A", "B", "C", "D") == first
+    assert repo.thread("A", "B\u200b", "C", "D") == first
     assert len(stored(repo).exchanges) == 3
     assert repo.thread("A", "B", "C", "other") != first
 

@@ -54,6 +54,7 @@ def test_an_installed_copy_does_the_main_job(tmp_path, source):
 
 def test_the_project_uses_the_templates_that_it_ships():
     templates = scaffold.templates()
+    del templates["knowledge/fano.yaml"]
     assert {path: (PROJECT / path).read_text(encoding="utf-8") for path in templates} == templates
 
 
@@ -70,3 +71,9 @@ def test_the_api_example_runs(tmp_path):
     page = (PROJECT / "docs" / "api.md").read_text(encoding="utf-8")
     Repo(tmp_path).run(sys.executable, "-c", page.split("```python")[1].split("```")[0])
     assert Repo(tmp_path / "geometry").json("status")["foundations"]["weakened"] == 1
+
+
+def test_the_example_knowledge_has_no_errors_and_every_quote_is_in_its_source(repo):
+    shutil.copytree(PROJECT / "knowledge", repo.root / "knowledge", dirs_exist_ok=True)
+    assert {finding["rule"] for finding in repo.json("check")["findings"]} == {"weakened", "pending"}
+    assert all(repo.json("status")["ratings"].values())

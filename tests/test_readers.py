@@ -23,9 +23,7 @@ def read(tmp_path):
 
 
 def said(found):
-    return [
-        [exchange.said for exchange in each.exchanges] for each in found if isinstance(each, Conversation)
-    ]
+    return [[exchange[:2] for exchange in each.exchanges] for each in found if isinstance(each, Conversation)]
 
 
 def zipped(members):

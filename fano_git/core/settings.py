@@ -45,6 +45,10 @@ class Llm(Service):
     concurrency: int = Field(default=2, ge=1, le=32)
 
 
+class Site(Section):
+    publish_quotes: bool = False
+
+
 class Settings(Section):
     format: int = Field(default=FORMAT, ge=1)
     id: str | None = None
@@ -53,6 +57,7 @@ class Settings(Section):
     dependencies: Dependencies = Field(default_factory=Dependencies)
     llm: Llm = Field(default_factory=Llm)
     embedding: Service = Field(default_factory=Service)
+    site: Site = Field(default_factory=Site)
 
 
 def nearest_key(unknown: str) -> str:

@@ -6,7 +6,7 @@ import unicodedata
 
 INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufe0e\ufe0f\ufeff]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_TYPOGRAPHY = str.maketrans("‘’“”‐‑–—−", "''\"\"-----")
+_TYPOGRAPHY = dict(zip("‘’“”‐‑–—−", "''\"\"-----", strict=True))
 _UNSAID = re.compile(r"\*\*|[$`\"]|\\[()\[\]]|\b(?:the|an)\b|\ba(?= \w\w)|[.,;:!](?!\S)", re.IGNORECASE)
 
 
@@ -17,7 +17,9 @@ def one_line(text: str) -> str:
 def normalise(text: str) -> str:
     """The text without differences of Unicode form, typography or white space."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", INVISIBLE.sub("", text)).translate(_TYPOGRAPHY)
+        text = unicodedata.normalize("NFKC", INVISIBLE.sub("", text))
+        for typeset, typed in _TYPOGRAPHY.items():
+            text = text.replace(typeset, typed)
     return one_line(text)
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from fano_git.core.chunk import ID
-from fano_git.core.text import fingerprint
+from fano_git.core.text import fingerprint, normalise
 
 
 class Exchange(NamedTuple):
@@ -18,7 +18,8 @@ class Exchange(NamedTuple):
 
     @property
     def said(self) -> tuple[str, str]:
-        return self.prompt, self.reply
+        """What was said, apart from how an export spaces and encodes it."""
+        return normalise(self.prompt), normalise(self.reply)
 
     def awaits(self, later: "Exchange") -> bool:
         """Whether this is `later` as it stood before the reply came."""
@@ -62,8 +63,8 @@ def steps(exchanges: tuple[Exchange, ...]) -> tuple[str, ...]:
     """A fingerprint of the conversation after each message, by which its prefixes are recognised."""
     chain = [""]
     for exchange in exchanges:
-        chain += [fingerprint(chain[-1], "prompt", exchange.prompt)] if exchange.prompt else []
-        chain += [fingerprint(chain[-1], "reply", exchange.reply)] if exchange.reply else []
+        chain += [fingerprint(chain[-1], "prompt", normalise(exchange.prompt))] if exchange.prompt else []
+        chain += [fingerprint(chain[-1], "reply", normalise(exchange.reply))] if exchange.reply else []
     return tuple(chain[1:])
 
 
@@ -73,11 +74,13 @@ def grown(stored: tuple[Exchange, ...], exported: tuple[Exchange, ...]) -> tuple
     Chunks cite exchanges by number, so none is removed or moved, even when the user has since edited a
     prompt and gone down another branch.
     """
+    if stored == exported:
+        return stored
     unmatched = Counter(exchange.said for exchange in stored)
     new = []
     for exchange in exported:
-        unmatched[exchange.said] -= 1
-        if unmatched[exchange.said] < 0 and (exchange.reply or not any(map(exchange.awaits, stored))):
+        unmatched[said := exchange.said] -= 1
+        if unmatched[said] < 0 and (exchange.reply or not any(map(exchange.awaits, stored))):
             new.append(exchange)
     if stored and new and stored[-1].awaits(new[0]):
         stored = stored[:-1]

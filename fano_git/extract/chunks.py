@@ -51,7 +51,7 @@ def build(
             extracted_by=extracted_by,
             created_at=thread.exchanges[proposal.exchanges[-1]].time or thread.created_at,
         )
-        folder = thread_file.stem_for(thread) if number < _MOST_IN_FOLDER else None
+        folder = thread_file.chunk_folder(thread) if number < _MOST_IN_FOLDER else None
         chunks.append(chunk._replace(path=chunk_file.path_for(chunk, folder)))
     return chunks
 
@@ -132,9 +132,10 @@ def _mark_neighbours(ids: list[str], links: Links, index: Index) -> None:
             ours, theirs = wording(chunk.insight), wording(text)
             shared = min(overlap(ours, theirs), overlap(theirs, ours))
             differs = disagreement(ours, theirs, order=False)
-            # Two numbers conflict only if they count the same thing.
-            rest = set(ours.stems).symmetric_difference(theirs.stems) - {*ours.numbers, *theirs.numbers}
-            if differs and shared >= 0.5 and (differs != "a number" or len(rest) <= len(ours.stems) // 3):
+            # Two claims conflict only if, but for that difference, they say much the same.
+            mine, yours = (set(each.stems) - set(each.numbers) for each in (ours, theirs))
+            leeway = max(1, min(len(mine), len(yours)) // 3) + 2 * (differs == "an opposite word")
+            if differs and len(mine ^ yours) <= leeway:
                 conflicting.append(by_text[text])
             elif not differs and (cosine >= _REWORDED or shared >= 0.6):
                 similar.append(by_text[text])

@@ -142,7 +142,7 @@ class _Importer:
             status = "unchanged" if thread == old else "grown"
         else:
             thread, status = _new_thread(thread_id, conversation), "new"
-            path = self._paths[thread_id] = f"{thread_file.FOLDER}/{thread_file.stem_for(thread)}.md"
+            path = self._paths[thread_id] = thread_file.path_for(thread)
             self._transaction.create(path, thread_file.render(thread))
         prompts = sum(message.speaker == "user" for message in conversation.messages)
         replies = len(conversation.messages) - prompts

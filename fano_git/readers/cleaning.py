@@ -21,7 +21,7 @@ _MARKER = re.compile("\ue200([^\ue200-\ue202]*)\ue202?([^\ue200\ue201]*)\ue201")
 _LEFTOVER = re.compile(
     "[\ue200-\ue206]|【[^【】\n]{0,40}†[^【】\n]{0,200}】"
     r"|```\s*This block is not supported on your current device yet\.\s*```"
-    r"|data:image/\w+;base64,[\w+/=]{100,}"
+    r"|\x1b\[[\d;]*m|data:image/\w+;base64,[\w+/=]{100,}"
 )
 _CANVAS = re.compile(r"^:::writing\{[^\n]*\}\n(.*?)(?:^:::[ \t]*$|\Z)", re.DOTALL | re.MULTILINE)
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")

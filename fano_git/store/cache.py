@@ -14,7 +14,7 @@ from typing import Any
 
 from fano_git.store import files
 
-_SPARE = 2000  # entries kept beyond those in use, which makes switching branches cheap
+_MANY = 1000
 
 
 class Cache:
@@ -55,7 +55,8 @@ class Cache:
         return self._entries
 
     def _save(self, entries: dict[str, Any], in_use: set[str]) -> None:
-        if len(entries) > 2 * len(in_use) + _SPARE:
+        # Only a look at many files says what is out of use; one at a few old versions does not.
+        if len(in_use) > _MANY and len(entries) > 4 * len(in_use):
             entries = {blob: result for blob, result in entries.items() if blob in in_use}
         data = pickle.dumps(entries)
         with contextlib.suppress(OSError):  # a read-only repository can still be read

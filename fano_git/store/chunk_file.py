@@ -74,11 +74,11 @@ def update(text: str, chunk: Chunk) -> str:
     return text
 
 
-def path_for(chunk: Chunk, thread_path: str | None = None) -> str:
-    """Beside its siblings, in a folder named after their thread; without a thread, in one named by hash."""
+def path_for(chunk: Chunk, folder: str | None = None) -> str:
+    """Beside its siblings, in their thread's folder; without a thread, in one named by hash."""
     digest = chunk.id[5:13] if re.fullmatch(r"idea_[0-9a-f]{12}", chunk.id) else fingerprint(chunk.id)[:8]
     ending = digest if digest in chunk.id else f"{slug(chunk.id, 20)}-{digest[:4]}"
-    folder = thread_path or f"added/{digest[:2]}"
+    folder = folder or f"added/{digest[:2]}"
     return f"{FOLDER}/{folder}/{slug(chunk.insight) or 'claim'}-{ending}.md"
 
 

@@ -21,7 +21,8 @@ _CRAMPED = re.compile(
     r"^(rating[ \t]*:)(?=\S)|^(rating[ \t]*:[ \t]*[^\s#]+)(?=#)", re.MULTILINE | re.IGNORECASE
 )
 _LONE_QUESTION_MARK = re.compile(r"(:[ \t]+)\?(?=[ \t]*(?:[#,}\r\n]|$))")
-_OTHER_BREAKS = re.compile("[\x85\u2028\u2029]")
+# Line breaks that only YAML sees, and the no-break space that comes with pasting.
+_ODD_SPACE = re.compile(r"(^\w+:)\xa0|[\x85\u2028\u2029]", re.MULTILINE)
 
 
 class Block(tuple[object, ...]):
@@ -111,7 +112,7 @@ def parse(text: str) -> Document:
 
 def repair(yaml_text: str) -> str:
     """Valid YAML with the same lines."""
-    spaced = _CRAMPED.sub(r"\g<0> ", _CRAMPED.sub(r"\g<0> ", _OTHER_BREAKS.sub(" ", yaml_text)))
+    spaced = _CRAMPED.sub(r"\g<0> ", _CRAMPED.sub(r"\g<0> ", _ODD_SPACE.sub(r"\1 ", yaml_text)))
     return _LONE_QUESTION_MARK.sub(rf"\1{yamls.QUESTION_MARK}", spaced) if "?" in spaced else spaced
 
 

@@ -75,6 +75,20 @@ def versions_of(repository: Repository, chunk_id: str) -> Iterator[tuple[Change,
         yield change, chunk and chunk._replace(path=change.path)
 
 
+def blessings(repository: Repository) -> dict[str, str]:
+    """For each chunk that was ever committed as blessed, when it last became so."""
+    changes = _log(repository, ["--diff-merges=first-parent"], [chunk_file.FOLDER])
+    versions = repository.versions(blob for change in changes for blob in (change.old_blob, change.new_blob))
+    blessed = {blob: chunk.id for blob, chunk in versions.items() if chunk.blessed}
+    already = {(change.commit, blessed.get(change.old_blob)) for change in changes}
+    times: dict[str, str] = {}
+    # A merge only repeats its branch's blessings, unless it is the one place that has them.
+    for change in sorted(changes, key=lambda change: change.is_merge):
+        if (name := blessed.get(change.new_blob)) and (change.commit, name) not in already:
+            times.setdefault(name, change.time)
+    return times
+
+
 def arrivals_and_departures(repository: Repository, ids: Sequence[str]) -> list[Change]:
     """The changes, newest first, that added or removed a line giving one of these ids."""
     names = "|".join(name.replace(".", "[.]") for name in ids)

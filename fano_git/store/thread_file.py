@@ -63,11 +63,20 @@ def update(text: str, thread: Thread) -> str:
     return editing.edit(text, changes, _ORDER)
 
 
-def stem_for(thread: Thread) -> str:
-    """Where the thread's file and the folder of its chunks go. The first part keeps folders small."""
-    digest = thread.id[4:12] if re.fullmatch(r"raw_[0-9a-f]{12}", thread.id) else fingerprint(thread.id)[:8]
+def path_for(thread: Thread) -> str:
+    """The first two digits of the id keep folders small."""
+    digest = _digest(thread)
     ending = digest if digest in thread.id else f"{slug(thread.id, 16)}-{digest[:6]}"
-    return f"{digest[:2]}/{slug(thread.topic, 40) or 'thread'}-{ending}"
+    return f"{FOLDER}/{digest[:2]}/{slug(thread.topic, 40) or 'thread'}-{ending}.md"
+
+
+def chunk_folder(thread: Thread) -> str:
+    """Without the topic, because the site's edit links show a chunk's path."""
+    return f"{_digest(thread)[:2]}/{_digest(thread)}"
+
+
+def _digest(thread: Thread) -> str:
+    return thread.id[4:12] if re.fullmatch(r"raw_[0-9a-f]{12}", thread.id) else fingerprint(thread.id)[:8]
 
 
 def _body(exchanges: tuple[Exchange, ...]) -> str:

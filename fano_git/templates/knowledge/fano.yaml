@@ -11,6 +11,9 @@ format: 1
 #   max_blessed_in_prompt: 20
 #   warn_on_unresolved: true
 
+# site:
+#   publish_quotes: false
+
 # With no `llm`, extraction is offline. Addresses and keys come from the environment, never from this file.
 # llm:
 #   provider: ollama              # or openai, llamacpp, mlx, compatible

@@ -1,0 +1,1 @@
+"""The published site. `public.py` decides what may be seen; the rest sees nothing else."""
