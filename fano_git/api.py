@@ -6,6 +6,7 @@ Each method imports its job when it runs, so that a quick command never waits fo
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -22,13 +23,16 @@ if TYPE_CHECKING:
     from fano_git.core.settings import Settings
     from fano_git.extract.adding import Added
     from fano_git.extract.importing import Import
-    from fano_git.extract.job import Extraction
+    from fano_git.extract.job import Extraction, Job
+    from fano_git.github.proposing import Proposed
+    from fano_git.github.settling import Settled
     from fano_git.index.sidecar import Index
     from fano_git.review.cascading import Cascade
     from fano_git.review.decisions import Decision, Reviewer
+    from fano_git.review.diff import Diff
     from fano_git.review.queue import Excerpt
     from fano_git.review.tracing import Event, Impact, Trace
-    from fano_git.scaffold import Initialised
+    from fano_git.scaffold.init import Initialised
     from fano_git.site.building import Built
     from fano_git.site.serving import Preview
 
@@ -45,11 +49,11 @@ class Resolved(NamedTuple):
     pending: int
 
 
-def init(folder: Path | str = ".") -> Initialised:
+def init(folder: Path | str = ".", *, install_from: str | None = None) -> Initialised:
     """Make a knowledge repository, or add one to an existing repository, and commit it."""
-    from fano_git import scaffold
+    from fano_git.scaffold.init import init
 
-    return scaffold.init(Path(folder))
+    return init(Path(folder), install_from)
 
 
 class Knowledge:
@@ -96,33 +100,49 @@ class Knowledge:
         redo: bool = False,
         reply: str | None = None,
         offline: bool = False,
+        shard: tuple[int, int] = (1, 1),
     ) -> Extracted:
         """Import, then extract every waiting thread or only `thread`. `reply` answers `prompt`."""
-        from fano_git.extract import extractors
         from fano_git.extract.importing import Import
-        from fano_git.extract.job import Job
+        from fano_git.extract.job import Shard
 
         if (redo or reply is not None) and not thread:
             raise FanoError("name the thread to extract.")
-        settings = self._repository.settings()
-        index = self._index(settings)
-        extractor: extractors.Extractor
-        if reply is not None:
-            extractor = extractors.Pasted(reply)
-        else:
-            extractor = (
-                extractors.Offline()
-                if offline
-                else extractors.configured(self._repository, settings, index, self._ask)
-            )
+        job = self._job(self._repository, reply=reply, offline=offline)
         imported = self.import_(paths, match=match, since=since) if paths or not thread else Import()
         threads = self.threads()
         entries = [threads.find(thread)] if thread else list(threads.entries.values())
-        redo = redo or (reply is not None and not entries[0].waiting)
-        job = Job(self._repository, settings, index, extractor, redo)
-        return Extracted(
-            imported, job.run([entry for entry in entries if redo or entry.waiting], self._progress)
+        if redo or (reply is not None and not entries[0].waiting):
+            job.starts = {entries[0].id: 0}
+        chosen = [
+            entry for entry in entries if (job.starts or entry.waiting) and Shard(*shard).takes(entry.id)
+        ]
+        return Extracted(imported, job.run(chosen, self._progress))
+
+    def propose(
+        self,
+        paths: Sequence[Path | str] = (),
+        *,
+        match: str | None = None,
+        since: str | None = None,
+        offline: bool = False,
+        shard: tuple[int, int] = (1, 1),
+    ) -> Proposed:
+        """Extract what waits on the remote's main, and these files, into pull requests."""
+        from fano_git.extract.importing import Selection
+        from fano_git.extract.job import Shard
+        from fano_git.github.proposing import Proposer
+
+        proposer = Proposer(self._repository, partial(self._job, offline=offline), self._progress)
+        return proposer.run(
+            [Path(path) for path in paths], Selection(match, since and parse_time(since)), Shard(*shard)
         )
+
+    def settle(self) -> Settled:
+        """Cascade and resolve on the remote's main, and push that, or propose it if main is protected."""
+        from fano_git.github import settling
+
+        return settling.settle(self._repository, self._resolve)
 
     def prompt(self, thread: str, *, redo: bool = False) -> str:
         """What to paste into a chat window: the thread's new exchanges, or all of them if none is new."""
@@ -152,19 +172,7 @@ class Knowledge:
 
     def resolve(self) -> Resolved:
         """Link pending dependencies to blessed chunks, in the working tree, without committing."""
-        from fano_git.index import linker
-
-        settings = self._repository.settings()
-        with self._repository.lock():
-            graph = self.chunks().graph
-            links = Links(graph)
-            linker.resolve(
-                links, graph.chunks, self._index(settings), settings.dependencies.semantic_match_threshold
-            )
-            self._repository.edit(links.changed.values())
-        return Resolved(
-            links.new_edges(), sum(len(chunk.pending_dependencies) for chunk in links.chunks.values())
-        )
+        return self._resolve(self._repository)
 
     def context(self, topic: str | None = None, *, budget: int = 8000) -> Context:
         """Solid claims, open questions and dead ends, in at most `budget` characters."""
@@ -204,11 +212,20 @@ class Knowledge:
         embedder(["A test."])
         return [*working, embedder.name.partition("@")[0]]
 
-    def check(self, *, staged: bool = False) -> list[Finding]:
-        """Findings on the files as they are, or on what the staged commit would introduce."""
+    def check(self, *, staged: bool = False, base: str | None = None) -> list[Finding]:
+        """Findings on the files as they are, or only on what is staged or has changed since `base`."""
         from fano_git.review import check
 
+        if base:
+            return check.since(self._repository, base)
         return check.staged(self._repository) if staged else check.everything(self._repository)
+
+    def diff(self, base: str) -> Diff:
+        """How the claims have changed since this branch left `base`."""
+        from fano_git.review import diff
+        from fano_git.review.state import State
+
+        return diff.between(State.at_fork(self._repository, base).chunks.graph, self.chunks().graph)
 
     def cascade(self, *, staged: bool = False) -> Cascade:
         """Record fallen and restored foundations in the working tree, without committing."""
@@ -277,6 +294,33 @@ class Knowledge:
         from fano_git.site.serving import Preview
 
         return Preview(self._repository, port, everything=everything)
+
+    def _job(self, repository: Repository, *, reply: str | None = None, offline: bool = False) -> Job:
+        from fano_git.extract import extractors
+        from fano_git.extract.job import Job
+
+        settings = repository.settings()
+        index = self._index(settings)
+        if reply is not None:
+            return Job(repository, settings, index, extractors.Pasted(reply))
+        extractor = (
+            extractors.Offline() if offline else extractors.configured(repository, settings, index, self._ask)
+        )
+        return Job(repository, settings, index, extractor)
+
+    def _resolve(self, repository: Repository) -> Resolved:
+        from fano_git.index import linker
+
+        settings = repository.settings()
+        with repository.lock():
+            links = Links(repository.chunks().graph)
+            linker.resolve(
+                links, links.chunks, self._index(settings), settings.dependencies.semantic_match_threshold
+            )
+            repository.edit(links.changed.values())
+        return Resolved(
+            links.new_edges(), sum(len(chunk.pending_dependencies) for chunk in links.chunks.values())
+        )
 
     def _reviewer(self) -> Reviewer:
         from fano_git.review.decisions import Reviewer

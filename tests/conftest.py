@@ -32,7 +32,7 @@ def pytest_runtest_makereport():
 def isolated(monkeypatch, tmp_path_factory):
     """No test sees the developer's git settings, keys or servers."""
     for name in list(os.environ):
-        if name.startswith(("FANO_", "OPENAI_", "OLLAMA_", "GIT_")) and name not in KEPT:
+        if name.startswith(("FANO_", "OPENAI_", "OLLAMA_", "GIT_", "GITHUB_", "GH_")) and name not in KEPT:
             monkeypatch.delenv(name)
     home = tmp_path_factory.getbasetemp()
     (home / "gitconfig").write_text("[user]\nname = Reviewer\nemail = reviewer@example.invalid\n")

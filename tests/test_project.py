@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from support.repo import PROJECT, Repo
 
-from fano_git import scaffold
+from fano_git.scaffold import init
 
 
 def test_the_demo_shows_chunks_a_link_and_the_commit(tmp_path):
@@ -50,16 +50,23 @@ def test_an_installed_copy_does_the_main_job(tmp_path, source):
     elsewhere.run(fano, "init", "kb")
     assert "Hamming" in elsewhere.run(fano, "-C", "kb", "extract", PROJECT / "examples" / "fano-plane.md").out
     assert Repo(tmp_path / "kb").json("status")["chunks"] >= 3
+    recorded = elsewhere.read("kb/.github/fano-source.txt")
+    assert (
+        f"fano-git @ {package}@{copy.head()}" in recorded if source == "git" else "fano-git" not in recorded
+    )
 
 
 def test_the_project_uses_the_templates_that_it_ships():
-    templates = scaffold.templates()
-    del templates["knowledge/fano.yaml"]
+    templates = init.templates()
+    del templates["knowledge/fano.yaml"], templates[".github/fano-source.txt"]
     assert {path: (PROJECT / path).read_text(encoding="utf-8") for path in templates} == templates
 
 
-def test_the_workflows_are_valid(program):
-    subprocess.run([program("actionlint"), *(PROJECT / ".github" / "workflows").iterdir()], check=True)
+def test_the_projects_and_the_generated_workflows_are_valid(program, repo):
+    for root in (PROJECT, repo.root):
+        workflows = list((root / ".github" / "workflows").iterdir())
+        assert len(workflows) >= 3
+        subprocess.run([program("actionlint"), *workflows], cwd=root, check=True)
 
 
 def test_the_command_reference_is_current():

@@ -1,6 +1,5 @@
 """Commands that only read."""
 
-import json
 from typing import TYPE_CHECKING
 
 import click
@@ -78,7 +77,7 @@ def list_(
         )
     ]
     if as_json:
-        click.echo(json.dumps([views.as_json(chunk, graph) for chunk in chosen]))
+        say_json([views.as_json(chunk, graph) for chunk in chosen])
     elif chosen:
         say(
             "\n".join(

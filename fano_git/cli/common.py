@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fano_git import __version__
+from fano_git.cli import actions
 from fano_git.core.errors import Finding
 from fano_git.core.text import printable
 
@@ -50,19 +51,22 @@ def knowledge(*, yes: bool = False) -> "Knowledge":
 
 def say(*lines: str) -> None:
     for line in lines:
-        click.echo(printable(line))
+        click.echo(actions.defused(printable(line)))
 
 
 def tell(line: str) -> None:
     """For progress, warnings and errors, which must not mix with a result."""
-    click.echo(printable(line), err=True)
+    click.echo(actions.defused(printable(line)), err=True)
 
 
 def say_json(value: object) -> None:
-    click.echo(json.dumps(plain(value)))
+    # Written so, "##[" cannot be taken for a command by the runner of a GitHub workflow.
+    click.echo(json.dumps(plain(value)).replace("##[", r"#\u0023["))
 
 
 def plain(value: object) -> Any:
+    if not value or isinstance(value, str | int | float):
+        return value
     if isinstance(value, tuple) and hasattr(value, "_asdict"):
         return plain(value._asdict())
     if dataclasses.is_dataclass(value):

@@ -1,25 +1,20 @@
 """Commands that bring knowledge in."""
 
+import re
 import sys
-from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 import click
 
+from fano_git.cli import reports
 from fano_git.cli.common import fail_on, fano, json_option, knowledge, plain, say, say_json, tell, yes_option
-from fano_git.core.chunk import TYPES, Chunk
+from fano_git.core.chunk import TYPES
 from fano_git.core.errors import FanoError, count
-from fano_git.core.text import one_line, shorten
 from fano_git.core.times import parse_time
 
-if TYPE_CHECKING:
-    from fano_git.extract.importing import Import
-    from fano_git.extract.job import Extraction
-
 _Path = click.Path(path_type=Path)
-_MOST_SKIPS_LISTED = 5
 
 
 def _date(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
@@ -27,6 +22,13 @@ def _date(context: click.Context, parameter: click.Parameter, value: str | None)
         return value and parse_time(value)
     except FanoError as error:
         raise click.BadParameter(error.message) from None
+
+
+def _shard(context: click.Context, parameter: click.Parameter, value: str) -> tuple[int, int]:
+    parts = re.fullmatch(r"(\d{1,6})/(\d{1,6})", value)
+    if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
+        raise click.BadParameter("write it as I/N, with I from 1 to N.")
+    return int(parts[1]), int(parts[2])
 
 
 def _choosing(command: Callable[..., None]) -> Callable[..., None]:
@@ -43,17 +45,18 @@ def _choosing(command: Callable[..., None]) -> Callable[..., None]:
 
 @fano.command()
 @click.argument("folder", metavar="[DIR]", default=".", type=_Path)
+@click.option("--install-from", metavar="URL", help="Where the GitHub workflows install fano from.")
 @json_option
 @click.pass_obj
-def init(base: Path, folder: Path, as_json: bool) -> None:
+def init(base: Path, folder: Path, install_from: str | None, as_json: bool) -> None:
     """Make a knowledge repository, or add one to a git repository."""
     from fano_git import api
 
-    result = api.init(base / folder)
+    result = api.init(base / folder, install_from=install_from)
     if as_json:
         say_json(result)
     elif result.commit:
-        say(f"Started a knowledge repository in {result.root} (commit {result.commit[:8]}).")
+        say(f"Set up the knowledge repository in {result.root} (commit {result.commit[:8]}).")
         say("Next: run `fano extract FILE` there, on a chat export or a note.")
     else:
         say(
@@ -77,9 +80,8 @@ def import_(
     if as_json:
         say_json(result)
     else:
-        _say_import(result, dry_run, listing=True)
-    _tell_skipped(result)
-    sys.exit(result.failed)
+        reports.say_import(result, dry_run, listing=True)
+    sys.exit(reports.tell_skipped(result.skipped))
 
 
 @fano.command()
@@ -93,6 +95,10 @@ def import_(
 )
 @click.option("--redo", metavar="THREAD", help="Extract this thread again, adding only what is new.")
 @click.option("--offline", is_flag=True, help="Use no language model, whatever the settings say.")
+@click.option("--pr", is_flag=True, help="Work from the remote's main, and open pull requests.")
+@click.option(
+    "--shard", metavar="I/N", default="1/1", callback=_shard, help="Take only this part of the backlog."
+)
 @json_option
 @yes_option
 def extract(
@@ -104,6 +110,8 @@ def extract(
     reply: BinaryIO | None,
     redo: str | None,
     offline: bool,
+    pr: bool,
+    shard: tuple[int, int],
     as_json: bool,
     yes: bool,
 ) -> None:
@@ -116,42 +124,38 @@ def extract(
 
     if reply and not (thread or redo):
         raise click.UsageError("--reply needs --thread.")
-    if (thread or redo) and (dry_run or (thread and redo)):
-        raise click.UsageError("--thread, --redo and --dry-run do not go together.")
+    if sum(map(bool, (thread, redo, dry_run, pr))) > 1:
+        raise click.UsageError("--thread, --redo, --dry-run and --pr do not go together.")
     base = knowledge(yes=yes)
+    if pr:
+        reports.report_proposal(
+            base.propose(paths, match=match, since=since, offline=offline, shard=shard), as_json
+        )
     if dry_run:
-        imported = base.import_(paths, match=match, since=since, dry_run=True)
-        waiting = {entry.id for entry in base.threads().entries.values() if entry.waiting}
-        waiting |= {each.id for each in imported.threads if each.status != "unchanged"}
-        if as_json:
-            say_json({"import": imported, "waiting": sorted(waiting)})
-        else:
-            _say_import(imported, dry_run, listing=True)
-            say(f"Would extract {count(len(waiting), 'thread')}.")
-        _tell_skipped(imported)
-        sys.exit(imported.failed)
+        reports.report_dry_run(
+            base.import_(paths, match=match, since=since, dry_run=True), base.threads(), as_json
+        )
     answer = decode(reply.read()) if reply else None
     imported, result = base.extract(
-        paths, match=match, since=since, thread=thread or redo, redo=bool(redo), reply=answer, offline=offline
+        paths,
+        match=match,
+        since=since,
+        thread=thread or redo,
+        redo=bool(redo),
+        reply=answer,
+        offline=offline,
+        shard=shard,
     )
     chunks = base.chunks()
     if as_json:
         made = [views.as_json(chunk, chunks.graph) for chunk in result.chunks]
         say_json({"import": imported, **plain(result), "chunks": made})
     else:
-        _say_import(imported, dry_run, listing=False)
-        _say_extraction(result)
-    _tell_skipped(imported)
-    failures = [outcome for outcome in result.threads if outcome.error]
-    for error, number in Counter(outcome.error for outcome in failures).items():
-        which = (
-            next(each.id for each in failures if each.error == error)
-            if number == 1
-            else count(number, "thread")
-        )
-        tell(f"error: {which} left for the next run: {error}")
+        reports.say_import(imported, dry_run, listing=False)
+        reports.say_extraction(result)
+    failed = reports.tell_skipped(imported.skipped) | reports.tell_failures(result.threads)
     fail_on(chunks.findings)
-    sys.exit(imported.failed or bool(failures))
+    sys.exit(failed)
 
 
 @fano.command()
@@ -200,7 +204,7 @@ def add(
     if as_json:
         say_json({**views.as_json(result.chunk, base.chunks().graph), "commit": result.commit})
     else:
-        _say_chunk(result.chunk)
+        reports.say_chunk(result.chunk)
         say(f"Added {result.chunk.path}")
     for warning in result.warnings:
         tell(f"warning: {warning}")
@@ -220,64 +224,3 @@ def resolve(as_json: bool, yes: bool) -> None:
         f"Made {count(len(result.linked), 'link')}; {result.pending:,} still pending."
         + " Commit the changes." * bool(result.linked)
     )
-
-
-def _say_import(result: "Import", dry_run: bool, *, listing: bool) -> None:
-    statuses = Counter(each.status for each in result.threads)
-    for each in result.threads:
-        if listing and each.status != "unchanged":
-            say(
-                f"{each.id}  {each.status:5}  {count(each.replies, 'reply', 'replies'):>11}  "
-                f"{shorten(each.topic, 60)}"
-            )
-    parts = [count(statuses["new"], "new thread")]
-    parts += [f"{statuses[status]:,} {status}" for status in ("grown", "unchanged") if statuses[status]]
-    parts += [f"{result.not_selected:,} not selected"] if result.not_selected else []
-    parts += [count(len(result.chunks), "chunk")] if result.chunks else []
-    if listing or result.threads or len(parts) > 1:
-        commit = f" (commit {result.commit[:8]})" if result.commit else ""
-        say(f"{'Would import' if dry_run else 'Imported'} {', '.join(parts)}{commit}.")
-
-
-def _tell_skipped(result: "Import") -> None:
-    harmless = Counter(each.reason for each in result.skipped if not each.failed)
-    for each in result.skipped:
-        if each.failed or harmless[each.reason] <= _MOST_SKIPS_LISTED:
-            tell(f"{'error' if each.failed else 'skipped'}: {each.source}: {each.reason}")
-    for reason, number in harmless.items():
-        if number > _MOST_SKIPS_LISTED:
-            tell(f"skipped {number:,}: {reason} (--json lists them)")
-
-
-def _say_extraction(result: "Extraction") -> None:
-    made: dict[str | None, list[Chunk]] = {}
-    dropped: dict[str, list[str]] = {}
-    for chunk in result.chunks:
-        made.setdefault(chunk.source_thread_id, []).append(chunk)
-    for each in result.dropped:
-        dropped.setdefault(each.thread, []).append(f"  dropped, {each.reason}: {shorten(each.insight, 90)}")
-    finished = [outcome for outcome in result.threads if not outcome.error]
-    for outcome in finished:
-        say("", f"{outcome.topic} ({outcome.id})", *([f"  {outcome.note}"] if outcome.note else []))
-        for chunk in made.get(outcome.id, []):
-            _say_chunk(chunk, indent="  ")
-        say(*dropped.get(outcome.id, []))
-    if finished:
-        commit = f" (commit {result.commits[-1][:8]})" if result.commits else ""
-        say(
-            "",
-            f"Extracted {count(len(result.chunks), 'chunk')} from {count(len(finished), 'thread')}{commit}.",
-        )
-    elif not result.threads:
-        say("Nothing to extract.")
-
-
-def _say_chunk(chunk: Chunk, indent: str = "") -> None:
-    say(f"{indent}{chunk.id}  {one_line(chunk.insight)}")
-    for relation, others in (
-        ("rests on", chunk.depends_on),
-        ("pending", chunk.pending_dependencies),
-        ("similar to", chunk.similar_to),
-        ("conflicts with", chunk.conflicts_with),
-    ):
-        say(*(f"{indent}    {relation}: {other}" for other in others))

@@ -1,11 +1,12 @@
-"""Commands that publish."""
+"""Commands for sharing: the site, and work on a remote."""
 
 import contextlib
+import os
 from pathlib import Path
 
 import click
 
-from fano_git.cli.common import fano, json_option, knowledge, say, say_json
+from fano_git.cli.common import fano, json_option, knowledge, say, say_json, yes_option
 from fano_git.core.errors import count
 
 
@@ -39,3 +40,44 @@ def serve(port: int, everything: bool) -> None:
     ):
         say(f"Serving {server.address} until Ctrl-C.")
         server.serve_forever()
+
+
+@fano.command()
+@click.argument("base")
+@json_option
+def diff(base: str, as_json: bool) -> None:
+    """Show how the claims have changed since this branch left BASE.
+
+    In a GitHub workflow, this also writes the job's summary.
+    """
+    result = knowledge().diff(base)
+    sections = result.sections()
+    if as_json:
+        say_json(result.ids)
+    else:
+        say(*(["\n  ".join([heading, *lines]) for heading, lines in sections] or ["No claim changes."]))
+    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+        from fano_git.github import markdown
+
+        with Path(path).open("a", encoding="utf-8") as summary:
+            summary.write(markdown.summary(sections))
+
+
+@fano.command()
+@click.option("--push", is_flag=True, help="Required, because this changes the remote.")
+@json_option
+@yes_option
+def settle(push: bool, as_json: bool, yes: bool) -> None:
+    """Cascade and resolve on the remote's main, and push the result.
+
+    If main is protected, the result is proposed in a pull request.
+    """
+    if not push:
+        raise click.UsageError("settle needs --push. In a clone, use `fano cascade` and `fano resolve`.")
+    result = knowledge(yes=yes).settle()
+    if as_json:
+        say_json(result)
+    elif result.pull_request:
+        say(f"Main refused the push. The changes are proposed in {result.pull_request}")
+    else:
+        say(f"Pushed {result.commit[:8]}." if result.commit else "Nothing to change.")

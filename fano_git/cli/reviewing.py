@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from fano_git.cli import actions
 from fano_git.cli.browsing import mention, rating_argument
 from fano_git.cli.common import fano, json_option, knowledge, say, say_json, yes_option
 from fano_git.core.chunk import RATING_NAMES
@@ -26,13 +27,17 @@ chunk_argument = click.argument("chunk_id", metavar="ID")
 
 @fano.command()
 @click.option("--staged", is_flag=True, help="Judge what is staged, and only what it introduces.")
+@click.option("--base", metavar="COMMIT", help="Judge only what has changed since this branch left that one.")
 @json_option
-def check(staged: bool, as_json: bool) -> None:
+def check(staged: bool, base: str | None, as_json: bool) -> None:
     """Find broken chunks and weakened foundations. Writes nothing."""
-    findings = knowledge().check(staged=staged)
+    findings = knowledge().check(staged=staged, base=base)
     tally = Counter(finding.severity for finding in findings)
     if as_json:
         say_json({"findings": findings})
+    elif actions.running() and not staged:
+        for finding in findings:
+            click.echo(actions.annotation(finding))
     elif findings or not staged:
         # Warnings come first, and must not scroll a hook's errors out of sight.
         hidden = max(0, tally["warning"] - _MOST_WARNINGS_IN_HOOK) if staged else 0

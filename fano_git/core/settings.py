@@ -49,6 +49,11 @@ class Site(Section):
     publish_quotes: bool = False
 
 
+class GitHub(Section):
+    max_chunks_per_pull_request: int = Field(default=50, ge=1, le=200)
+    max_open_pull_requests: int = Field(default=5, ge=1)
+
+
 class Settings(Section):
     format: int = Field(default=FORMAT, ge=1)
     id: str | None = None
@@ -57,6 +62,7 @@ class Settings(Section):
     dependencies: Dependencies = Field(default_factory=Dependencies)
     llm: Llm = Field(default_factory=Llm)
     embedding: Service = Field(default_factory=Service)
+    github: GitHub = Field(default_factory=GitHub)
     site: Site = Field(default_factory=Site)
 
 

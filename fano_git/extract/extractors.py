@@ -21,8 +21,8 @@ class Extractor(Protocol):
     def __call__(self, sources: list[Source], graph: Graph) -> Iterator[Proposals | FanoError]:
         """For each source in turn, its proposals or the reason why it must be tried again."""
 
-    def settled(self, source: Source) -> None:
-        """Called once the source's chunks are committed."""
+    def settled(self, thread_id: str) -> None:
+        """Called once the thread's chunks are safe."""
 
 
 class Offline:
@@ -31,7 +31,7 @@ class Offline:
     def __call__(self, sources: list[Source], graph: Graph) -> Iterator[Proposals]:
         return offline.propose(sources)
 
-    def settled(self, source: Source) -> None:
+    def settled(self, thread_id: str) -> None:
         pass
 
 

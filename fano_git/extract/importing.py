@@ -17,6 +17,7 @@ from fano_git.extract import records
 from fano_git.readers import sources
 from fano_git.readers.conversation import Conversation, Skipped
 from fano_git.store import chunk_file, snapshot, thread_file
+from fano_git.store.cache import blob_id
 from fano_git.store.repository import Repository, Threads
 from fano_git.store.transaction import Transaction
 
@@ -177,7 +178,7 @@ def _set_aside(name: str, repository: Repository, transaction: Transaction) -> N
     copy = (
         repository.private
         / "adopted"
-        / now().replace(":", "")
+        / blob_id((repository.root / name).read_bytes())[:12]
         / PurePosixPath(name).relative_to(thread_file.FOLDER)
     )
     copy.parent.mkdir(parents=True, exist_ok=True)

@@ -9,6 +9,7 @@ from fano_git.core.errors import FanoError, count
 from fano_git.core.links import Links
 from fano_git.core.progress import Progress
 from fano_git.core.settings import Settings
+from fano_git.core.text import fingerprint
 from fano_git.core.thread import Thread
 from fano_git.extract import chunks
 from fano_git.extract.extractors import Extractor
@@ -30,6 +31,16 @@ class Outcome(NamedTuple):
     error: str | None = None  # the thread was left to be tried again
 
 
+class Shard(NamedTuple):
+    """The I-th of N parts of a backlog, counted from 1."""
+
+    number: int = 1
+    of: int = 1
+
+    def takes(self, thread_id: str) -> bool:
+        return int(fingerprint(thread_id), 16) % self.of == self.number - 1
+
+
 @dataclass
 class Extraction:
     threads: list[Outcome] = field(default_factory=list)
@@ -44,10 +55,13 @@ class Job:
     settings: Settings
     index: Index
     extractor: Extractor
-    redo: bool = False
+    starts: dict[str, int] = field(default_factory=dict)  # where to start a thread, if not where it left off
+    elsewhere: list[Chunk] = field(default_factory=list)  # on other branches, and not to be repeated
+    keep_replies: bool = False  # for a caller whose work is not safe at the commit
     result: Extraction = field(default_factory=Extraction)
 
     def run(self, entries: list[ThreadEntry], progress: Progress) -> Extraction:
+        self.result = Extraction()
         with self.repository.transaction() as transaction:
             transaction.require_ready(*(entry.path for entry in entries))
         for batch in self._batches(entries):
@@ -64,15 +78,15 @@ class Job:
                     proposed.append((source, answer))
                 progress("Extracting", len(self.result.threads) + len(proposed), len(entries))
             self._commit(proposed)
-            for source, _ in proposed:
-                self.extractor.settled(source)
+            for source, _ in [] if self.keep_replies else proposed:
+                self.extractor.settled(source.thread.id)
         return self.result
 
     def _commit(self, proposed: list[tuple[Source, Proposals]]) -> None:
         """A thread's chunks and the mark that it is extracted land together."""
         with self.repository.transaction() as transaction:
             links = Links(self.repository.chunks().graph)
-            gate = Gate(self.settings.chunking, links.chunks.values())
+            gate = Gate(self.settings.chunking, [*self.elsewhere, *links.chunks.values()])
             fruitful = {chunk.source_thread_id for chunk in links.chunks.values()}
             new: list[Chunk] = []
             extracted = 0
@@ -110,7 +124,7 @@ class Job:
         size = 0
         for entry in entries:
             thread = self.repository.thread(entry)
-            batch.append(Source(thread, 0 if self.redo else thread.exchanges_extracted))
+            batch.append(Source(thread, self.starts.get(thread.id, thread.exchanges_extracted)))
             size += sum(len(exchange.prompt) + len(exchange.reply) for exchange in thread.exchanges)
             if len(batch) == self.extractor.batch_size or size > _BATCH_CHARACTERS or entry is entries[-1]:
                 yield batch

@@ -61,9 +61,9 @@ class ModelExtractor:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def settled(self, source: Source) -> None:
+    def settled(self, thread_id: str) -> None:
         """The thread's chunks are committed, so its replies need not be kept."""
-        shutil.rmtree(self._folder(source), ignore_errors=True)
+        shutil.rmtree(self._folder(thread_id), ignore_errors=True)
 
     def _gathered(self, asked: list[Future[Insights]]) -> Proposals | FanoError:
         for error in [future.exception() for future in asked]:
@@ -73,7 +73,9 @@ class ModelExtractor:
 
     def _answer(self, source: Source, text: str, axioms: list[Chunk]) -> Insights:
         """A reply is saved as soon as it is read, so that a crash does not make anyone pay for it twice."""
-        receipt = self._folder(source) / f"{fingerprint(self._client.name, str(self._limit), text)}.json"
+        receipt = (
+            self._folder(source.thread.id) / f"{fingerprint(self._client.name, str(self._limit), text)}.json"
+        )
         if receipt.exists():
             try:
                 return Insights.model_validate_json(receipt.read_bytes())
@@ -102,5 +104,5 @@ class ModelExtractor:
             self._client.text(prompts.extraction(text, axioms, self._limit), self._max_tokens)
         )
 
-    def _folder(self, source: Source) -> Path:
-        return self._receipts / fingerprint(source.thread.id)
+    def _folder(self, thread_id: str) -> Path:
+        return self._receipts / fingerprint(thread_id)

@@ -118,7 +118,7 @@ class Index:
 
     def _state(self) -> str:
         found = [(path.name, path.stat()) for path in sorted(self._folder.rglob("*")) if path.is_file()]
-        return fingerprint(*(f"{name} {stat.st_size} {stat.st_mtime_ns}" for name, stat in found))
+        return fingerprint(*(f"{name} {stat.st_size} {int(stat.st_mtime)}" for name, stat in found))
 
     @contextmanager
     def _opened(self, address: str | None) -> Iterator["Collection"]:

@@ -23,8 +23,15 @@ def everything(repository: Repository) -> list[Finding]:
 
 
 def staged(repository: Repository) -> list[Finding]:
+    return _introduced(State.staged(repository), State.committed(repository))
+
+
+def since(repository: Repository, base: str) -> list[Finding]:
+    return _introduced(State.on_disk(repository), [State.at_fork(repository, base)])
+
+
+def _introduced(state: State, earlier: list[State]) -> list[Finding]:
     """An error blocks only the commit that introduces it. Old warnings show only for changed files."""
-    state, earlier = State.staged(repository), State.committed(repository)
     touched = {
         path
         for path, blob in state.files.blobs.items()

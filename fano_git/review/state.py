@@ -25,12 +25,21 @@ class State:
         return cls(repository, snapshot.staged(repository.git, "knowledge"))
 
     @classmethod
+    def at(cls, repository: Repository, commit: str) -> Self:
+        return cls(repository, snapshot.committed(repository.git, commit, "knowledge"))
+
+    @classmethod
     def committed(cls, repository: Repository) -> list[Self]:
         """HEAD, and during a merge the other side."""
-        return [
-            cls(repository, snapshot.committed(repository.git, each, "knowledge"))
-            for each in history.parents(repository)
-        ]
+        return [cls.at(repository, commit) for commit in history.parents(repository)]
+
+    @classmethod
+    def at_fork(cls, repository: Repository, base: str) -> Self:
+        """Where this branch left `base`."""
+        commit = repository.git.commit_id(base)
+        if not commit or not (fork := repository.git.ask("merge-base", commit, "HEAD")):
+            raise FanoError(f"{base!r} is not a commit that shares history with this one. Fetch it, in full.")
+        return cls.at(repository, fork)
 
     @cached_property
     def chunks(self) -> Chunks:

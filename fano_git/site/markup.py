@@ -81,7 +81,9 @@ def _spelt_out(formula: re.Match[str]) -> str:
         return chr(int(code, 16)) if code else command[0].lstrip("\\")
 
     bare = re.sub(
-        r"\\(?:mathrm|text|operatorname)\{([^{}]*)\}|\\left|\\right\b|\\(?=[{}])", r"\1", _DELIMITERS.sub("", formula[0])
+        r"\\(?:mathrm|text|operatorname)\{([^{}]*)\}|\\left|\\right\b|\\(?=[{}])",
+        r"\1",
+        _DELIMITERS.sub("", formula[0]),
     )
     spelt = re.sub(r"\\mathbb\{\w\}|\\[A-Za-z]+", symbol, bare)
     return re.sub(r"([_^])(\d)", lambda script: _SCRIPTS[script[1]][int(script[2])], spelt)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from fano_git.core.errors import FanoError
+from fano_git.core.secrets import redact
 
 try:
     import git
@@ -38,7 +39,7 @@ class Git:
                 strip_newline_in_stdout=False,
             )
         if status:
-            raise GitError(f"git {arguments[0]} failed: {errors.strip()}")
+            raise GitError(f"git {arguments[0]} failed: {redact(errors.strip())}")
         return output
 
     def __call__(self, *arguments: str, stdin: bytes = b"") -> str:
@@ -57,6 +58,13 @@ class Git:
 
     def commit_id(self, revision: str) -> str | None:
         return self.ask("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+
+    def commit_tree(self, tree: str, parent: str | None, message: str) -> str:
+        """A commit on no branch, signed if the user's commits are."""
+        options = ["-p", parent] if parent else []
+        if self.ask("config", "--type=bool", "commit.gpgsign") == "true":
+            options.append("-S")
+        return self("commit-tree", tree, *options, stdin=message.encode())
 
     def blobs(self, ids: Sequence[str]) -> Iterator[bytes]:
         output = self.output("cat-file", "--batch", stdin="\n".join([*ids, ""]).encode()) if ids else b""

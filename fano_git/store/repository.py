@@ -57,6 +57,8 @@ class ThreadEntry(NamedTuple):
     id: str
     topic: str
     exchanges: int
+    answered: int
+    extracted: int
     waiting: bool
     steps: tuple[str, ...]
     path: str
@@ -78,7 +80,7 @@ class Threads:
 
 
 class Repository:
-    def __init__(self, folder: Path, *, initialised: bool = True) -> None:
+    def __init__(self, folder: Path, *, initialised: bool = True, private: Path | None = None) -> None:
         if not folder.is_dir():
             raise FanoError("no such folder.", str(folder))
         try:
@@ -91,7 +93,7 @@ class Repository:
             ) from None
         self.root, self.git_dir = Path(root).resolve(), Path(git_dir)
         self.git = Git(self.root)
-        self.private = self.git_dir / "fano"
+        self.private = private or self.git_dir / "fano"
         self._chunk_cache = Cache(self.private / "chunks.cache")
         self._thread_cache = Cache(self.private / "threads.cache")
         if Transaction(self.root, self.git_dir).journal.exists():
@@ -203,4 +205,12 @@ def _read_thread(data: bytes) -> tuple[tuple[Any, ...] | None, list[tuple[int, s
         thread = thread_file.parse(files.decode_exactly(data))
     except FanoError as error:
         return None, [(error.line, error.message)]
-    return (thread.id, thread.topic, len(thread.exchanges), thread.waiting, steps(thread.exchanges)), []
+    return (
+        thread.id,
+        thread.topic,
+        len(thread.exchanges),
+        thread.answered,
+        thread.exchanges_extracted,
+        thread.waiting,
+        steps(thread.exchanges),
+    ), []

@@ -145,10 +145,7 @@ class Transaction:
         tree = private("write-tree")
         if parent and tree == self._git("rev-parse", f"{parent}^{{tree}}"):
             return parent
-        options = ["-p", parent] if parent else []
-        if self._git.ask("config", "--type=bool", "commit.gpgsign") == "true":
-            options.append("-S")
-        return self._git("commit-tree", tree, *options, stdin=message.encode())
+        return self._git.commit_tree(tree, parent, message)
 
     def _check_out(self, journal: Journal) -> None:
         for path, before in journal.before.items():

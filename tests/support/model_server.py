@@ -3,12 +3,12 @@
 import json
 import socket
 import subprocess
-import threading
 import time
 import urllib.request
 import zlib
 from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from support.loopback import Loopback
 
 
 def says(content, finish_reason="stop", **extra):
@@ -25,52 +25,29 @@ def fails(status, message="It failed.", **fields):
     return status, {"error": {"message": message, **fields}}
 
 
-class ModelServer(ThreadingHTTPServer):
+class ModelServer(Loopback):
     """Gives the replies in `script` in turn, and the last one from then on. A reply may be a function."""
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.address = f"http://127.0.0.1:{self.server_port}/v1"
+        super().__init__()
+        self.address += "/v1"
         self.script, self.requests, self.keys = [], [], []
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
     @property
     def prompts(self):
         return [request["messages"][0]["content"] for request in self.requests]
 
-
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append(request)
-        self.server.keys.append(self.headers["Authorization"])
-        if self.path.endswith("/embeddings"):
-            reply = (
+    def answer(self, method, path, headers, request):
+        self.requests.append(request)
+        self.keys.append(headers["Authorization"])
+        if path.endswith("/embeddings"):
+            return (
                 200,
                 {"data": [{"index": n, "embedding": _bag(text)} for n, text in enumerate(request["input"])]},
+                {},
             )
-        else:
-            script = self.server.script
-            reply = script.pop(0) if len(script) > 1 else script[0]
-        status, body = reply(request) if callable(reply) else reply
-        data = json.dumps(body).encode()
-        with suppress(ConnectionError):
-            self.send_response(status)
-            self.send_header("Content-Type", "application/json")
-            self.send_header("Content-Length", str(len(data)))
-            self.send_header("retry-after-ms", "1")
-            self.end_headers()
-            self.wfile.write(data)
-
-    def log_message(self, *_):
-        pass
+        reply = self.script.pop(0) if len(self.script) > 1 else self.script[0]
+        return *(reply(request) if callable(reply) else reply), {"retry-after-ms": "1"}
 
 
 def _bag(text):

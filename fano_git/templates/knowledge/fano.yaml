@@ -11,6 +11,10 @@ format: 1
 #   max_blessed_in_prompt: 20
 #   warn_on_unresolved: true
 
+# github:
+#   max_chunks_per_pull_request: 50
+#   max_open_pull_requests: 5
+
 # site:
 #   publish_quotes: false
 

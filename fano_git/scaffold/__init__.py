@@ -1,0 +1,1 @@
+"""Making a knowledge repository from the templates."""
