@@ -131,6 +131,10 @@ def extracting(root, megabytes, abstracts):
                 break
     print(f"{size / 1e6:.1f} MB of replies")
     report("extract", lambda: run(root, *FANO, "extract", export), runs=1)
+    if megabytes == 1:
+        text = root.parent / "text.txt"
+        text.write_text("\n\n".join(abstracts)[:1_000_000], encoding="utf-8")
+        report("ideas, on 1 MB of text", lambda: run(root, *FANO, "ideas", text), runs=1)
     report("extract again", lambda: run(root, *FANO, "extract", export), runs=1)
 
 

@@ -20,6 +20,7 @@ from fano_git.store.repository import Chunks, Repository, Threads
 
 if TYPE_CHECKING:
     from fano_git.answer.context import Context
+    from fano_git.core.ideas import Idea
     from fano_git.core.settings import Settings
     from fano_git.extract.adding import Added
     from fano_git.extract.importing import Import
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from fano_git.github.proposing import Proposed
     from fano_git.github.settling import Settled
     from fano_git.index.sidecar import Index
+    from fano_git.recall.practice import Card, Recorded
     from fano_git.review.cascading import Cascade
     from fano_git.review.decisions import Decision, Reviewer
     from fano_git.review.diff import Diff
@@ -36,7 +38,7 @@ if TYPE_CHECKING:
     from fano_git.site.building import Built
     from fano_git.site.serving import Preview
 
-__all__ = ["Chunk", "Extracted", "FanoError", "Knowledge", "Resolved", "init"]
+__all__ = ["Chunk", "Extracted", "FanoError", "Knowledge", "Resolved", "ideas", "init"]
 
 
 class Extracted(NamedTuple):
@@ -54,6 +56,13 @@ def init(folder: Path | str = ".", *, install_from: str | None = None) -> Initia
     from fano_git.scaffold.init import init
 
     return init(Path(folder), install_from)
+
+
+def ideas(text: str) -> list[Idea]:
+    """Every idea of plain text, or of `{id, text}` records as JSON, with no repository or language model."""
+    from fano_git.extract import raw_inputs
+
+    return raw_inputs.ideas(text)
 
 
 class Knowledge:
@@ -283,6 +292,34 @@ class Knowledge:
 
         return tracing.log(self._repository, chunk_id)
 
+    def ideas(self, text: str) -> list[Idea]:
+        """Like the function `ideas`, but worded by the language model if there is one. Nothing is stored."""
+        from fano_git.core.settings import Chunking
+        from fano_git.extract import extractors, raw_inputs
+
+        settings = self._repository.settings().model_copy(update={"chunking": Chunking(mode="neutral")})
+        extractor = extractors.chosen(
+            self._repository, settings, self._index(settings), self._ask, None, False
+        )
+        return raw_inputs.ideas(text, extractor)
+
+    def as_ideas(self, chunks: Sequence[Chunk]) -> list[Idea]:
+        from fano_git.recall import practice
+
+        return practice.as_ideas(self._repository, chunks, self.chunks().graph)
+
+    def due_cards(self, limit: int = 20) -> list[Card]:
+        from fano_git.recall import practice
+
+        return practice.due(self._repository, limit)
+
+    def record_recall(self, results: Sequence[tuple[str, bool]]) -> Recorded:
+        """Commit attempts, each a chunk's id and whether it was remembered."""
+        from fano_git.recall import practice
+
+        self._repository.settings()
+        return practice.record(self._repository, results)
+
     def build_site(self, out: Path | str | None = None, *, url: str | None = None) -> Built:
         """Publish the blessed chunks as a static site, replacing an earlier build."""
         from fano_git.site import building
@@ -301,11 +338,7 @@ class Knowledge:
 
         settings = repository.settings()
         index = self._index(settings)
-        if reply is not None:
-            return Job(repository, settings, index, extractors.Pasted(reply))
-        extractor = (
-            extractors.Offline() if offline else extractors.configured(repository, settings, index, self._ask)
-        )
+        extractor = extractors.chosen(repository, settings, index, self._ask, reply, offline)
         return Job(repository, settings, index, extractor)
 
     def _resolve(self, repository: Repository) -> Resolved:

@@ -90,7 +90,7 @@ def test_a_shallow_clone_does_not_call_a_deletion_a_mistake(tower):
 def test_an_unreadable_foundation_weakens_and_is_not_cascaded(tower):
     tower.replace("idea_a", "⚡", "great")
     assert tower.json("cascade")["weakened"] == []
-    assert ("idea_b.md", 5, "weakened", "warning") in found(tower, status=1)
+    assert ("idea_b.md", 4, "weakened", "warning") in found(tower, status=1)
 
 
 def test_hedges_and_pending_dependencies_warn(repo):

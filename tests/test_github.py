@@ -227,3 +227,22 @@ def test_init_records_where_fano_comes_from(repo, given, recorded):
     assert repo.json("init", "--install-from", given)["warnings"] == []
     assert repo.read(".github/fano-source.txt").endswith(f"fano-git @ {recorded}\n")
     assert "takes a URL" in repo.fano("init", "--install-from", "fano-git", status=1).err
+
+
+def test_overlapping_branches_left_by_two_cancelled_runs_are_sorted_out(hub):
+    backlog(hub, size=50)
+    hub.faults["POST"] = [(401, {"message": "Bad credentials"}, {})]
+    hub.author.fano("extract", "--pr", status=1)
+    hub.remote.git("branch", "fano/extract-twin", *hub.branches())
+    hub.author.fano("extract", "--pr")
+    assert [pull["head"]["ref"] for pull in hub.pulls] == hub.branches() == ["fano/extract-twin"]
+
+
+def test_a_rating_made_on_a_branch_merges_with_the_stamp_made_on_main(hub):
+    hub.author.fano("extract", hub.author.outside("chat.json", chat("Go", POINTS)))
+    rate_on_the_web(hub.author, POINTS, "", "⚡")
+    hub.push()
+    rate_on_the_web(hub.author, POINTS, "⚡", "✗")
+    assert hub.author.json("settle", "--push")["commit"]
+    hub.push()
+    assert hub.clone().insights()[POINTS]["rating"] == "✗"

@@ -12,6 +12,7 @@ from bs4 import BeautifulSoup
 from support.repo import chat
 
 from fano_git.api import Knowledge
+from fano_git.site import markup
 
 POINTS = "The Fano plane has seven points and seven lines."
 
@@ -60,8 +61,8 @@ def test_only_blessed_text_is_published_even_over_an_older_build(tower):
 
 def test_an_edit_link_does_not_give_away_words_that_were_taken_out(repo):
     repo.git("remote", "add", "origin", "git@github.com:owner/kb.git")
-    chunk = repo.json("add", "--assumed", "Acme has seven plants.")
-    repo.write(chunk["path"], repo.read(chunk["path"]).replace("Acme", "The firm"))
+    chunk = repo.json("add", "--assumed", "It has seven plants, with Acme.")
+    repo.write(chunk["path"], repo.read(chunk["path"]).replace(", with Acme", ""))
     repo.fano("site", "build")
     assert "acme" not in everything_in(repo.root / "site" / "c")
 
@@ -104,7 +105,7 @@ def test_mkdocs_settings_are_the_users_to_edit(tower):
     tower.fano("site", "build")
     assert page(tower, "").h1.text == "Planes"
     tower.write("mkdocs.yml", tower.read("mkdocs.yml").replace("graph/index.md", "absent.md"))
-    assert "MkDocs stopped" in tower.fano("site", "build", status=1).err
+    assert "absent.md" in tower.fano("site", "build", status=1).err
     assert page(tower, "").h1.text == "Planes"
 
 
@@ -128,3 +129,24 @@ def test_the_owners_preview_shows_everything_and_follows_edits(tower):
         assert server.server_address[0] == "127.0.0.1"
         server.shutdown()
     assert not (tower.root / ".fano").exists()
+
+
+def test_the_owner_can_add_pages(tower):
+    tower.write("site-extras/about.md", "# About us\n")
+    tower.fano("site", "build")
+    assert "About us" in tower.read("site/about/index.html")
+
+
+@pytest.mark.parametrize(
+    ("text", "shown", "plain"),
+    [
+        (r"$a \not= b$", "<mo>≠</mo>", "a ≠ b"),
+        (r"$2^{10} \not\le \frac{1}{n+1}$", "<mo>≰</mo>", "2¹⁰ ≰ (1)/(n+1)"),
+        (r"$\cancel{x}$", r"<code>$\cancel&#123;x}$</code>", None),
+        (r"$\ce{H2O}$", "<code>", r"\ce{H2O}"),
+        ("$HOME/$USER and `$x$`", "$HOME/$USER and <code>$x$</code>", "$HOME/$USER and `$x$`"),
+    ],
+)
+def test_a_formula_is_shown_faithfully_or_as_its_source(text, shown, plain):
+    assert shown in markup.rich(text)
+    assert plain in (None, markup.plain(text))

@@ -22,6 +22,7 @@ from fano_git.core.wording import disagreement, wording
         ("The group acts on a set X. The orbits are disjoint.", 2),
         ("It costs $5. The other costs $10.", 2),
         ("水は沸く。氷は溶ける。雪は降る。", 3),
+        ('A stray " mark. ' + "The set is open. " * 20 + 'Another " mark.', 22),
         ("C' is open. A' is closed. **Both** hold.", 3),
     ],
 )

@@ -17,7 +17,7 @@ def read_jsonl(path):
 
 
 def own_examples(name):
-    lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
+    lines = (Path(__file__).parent / name).read_text(encoding="utf-8").splitlines()
     return [line for line in lines if line and not line.startswith("#")]
 
 

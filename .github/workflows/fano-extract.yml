@@ -3,6 +3,8 @@ name: Extract
 on:
   push:
     paths: ["knowledge/threads/**"]
+  pull_request:
+    types: [closed] # closing one makes room for the next
   workflow_dispatch:
 
 permissions: {}
@@ -12,7 +14,10 @@ concurrency: fano-extract-${{ github.ref }}
 
 jobs:
   extract:
-    if: github.ref_name == github.event.repository.default_branch
+    if: >-
+      github.ref_name == github.event.repository.default_branch
+      || (startsWith(github.head_ref, 'fano/extract-')
+      && github.event.pull_request.head.repo.full_name == github.repository)
     runs-on: ubuntu-latest
     permissions:
       contents: write
@@ -25,6 +30,7 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           fetch-depth: 0
+          ref: ${{ github.event.repository.default_branch }}
           token: ${{ secrets.FANO_TOKEN || github.token }}
       - uses: ./.github/actions/fano
         with:

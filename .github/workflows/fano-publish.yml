@@ -2,7 +2,7 @@ name: Publish
 
 on:
   push:
-    paths: ["knowledge/**", "mkdocs.yml"]
+    paths: ["knowledge/**", "mkdocs.yml", "site-extras/**"]
   workflow_dispatch:
 
 permissions: {}

@@ -4,11 +4,11 @@ import io
 import os
 import sys
 
-from fano_git.cli import browsing, extracting, publishing, reviewing, session
+from fano_git.cli import browsing, extracting, learning, publishing, reviewing, session
 from fano_git.cli.common import fano, tell
 from fano_git.core.errors import FanoError
 
-__all__ = ["browsing", "extracting", "fano", "main", "publishing", "reviewing", "session"]
+__all__ = ["browsing", "extracting", "fano", "learning", "main", "publishing", "reviewing", "session"]
 
 
 def main() -> None:

@@ -31,6 +31,12 @@ def rating_argument(context: click.Context, parameter: click.Parameter, value: s
 @click.option("--tag", metavar="TAG")
 @click.option("--thread", metavar="THREAD", help="Only the chunks from this thread.")
 @click.option("--threads", "of_threads", is_flag=True, help="List threads instead of chunks.")
+@click.option(
+    "--format",
+    "shape",
+    type=click.Choice(["ideas"]),
+    help="Print JSON in the six-field shape of `fano ideas`.",
+)
 @json_option
 def list_(
     rating: str | None,
@@ -38,6 +44,7 @@ def list_(
     tag: str | None,
     thread: str | None,
     of_threads: bool,
+    shape: str | None,
     as_json: bool,
 ) -> None:
     """List chunks, or threads."""
@@ -76,7 +83,9 @@ def list_(
             or source in [chunk.source_thread_id, *(old.source_thread_id for old in chunk.merged_from)]
         )
     ]
-    if as_json:
+    if shape:
+        say_json(base.as_ideas(chosen))
+    elif as_json:
         say_json([views.as_json(chunk, graph) for chunk in chosen])
     elif chosen:
         say(

@@ -129,7 +129,7 @@ def extract(
     base = knowledge(yes=yes)
     if pr:
         reports.report_proposal(
-            base.propose(paths, match=match, since=since, offline=offline, shard=shard), as_json
+            base.propose(paths, match=match, since=since, offline=offline, shard=shard), bool(paths), as_json
         )
     if dry_run:
         reports.report_dry_run(

@@ -71,13 +71,17 @@ def report_dry_run(imported: "Import", threads: "Threads", as_json: bool) -> NoR
     sys.exit(tell_skipped(imported.skipped))
 
 
-def report_proposal(result: "Proposed", as_json: bool) -> NoReturn:
+def report_proposal(result: "Proposed", from_files: bool, as_json: bool) -> NoReturn:
     if as_json:
         say_json(result)
     else:
         say(*([f"Opened {address}" for address in result.opened] or ["No new pull request."]))
+    if result.covered:
+        tell(f"Skipped {count(len(result.covered), 'thread')} that an open or closed pull request covers.")
     if result.deferred:
-        tell(f"{count(result.deferred, 'thread')} will follow when fewer pull requests are open.")
+        tell(f"Left {count(result.deferred, 'thread')} until fewer pull requests are open.")
+    if from_files and (result.covered or result.deferred):
+        tell("What was left is only in your files. Run this again with them after the next merge.")
     if result.unpushed:
         tell(f"warning: {count(result.unpushed, 'thread')} here must be pushed before --pr can take them.")
     sys.exit(tell_skipped(result.skipped) | tell_failures(result.failures))

@@ -11,6 +11,7 @@ BLESSED, INTERESTING, DISCARD = "⚡", "?", "✗"
 RATING_NAMES = {BLESSED: "blessed", INTERESTING: "interesting", DISCARD: "discarded", None: "unrated"}
 TYPES = ("fact", "definition", "cause", "example", "procedure", "question")
 CONFIDENCES = ("high", "medium", "low", "unknown")
+NEUTRAL = "neutral"  # how `extracted_by` starts for an idea that nobody judged
 PASSAGE_JOINER = " … "
 ID = re.compile(r"\w[\w.-]{0,127}")
 
@@ -42,7 +43,7 @@ class Merged(NamedTuple):
 
 
 class Chunk(NamedTuple):
-    """The fields from `id` to `created_at` are a file's front-matter, in the order that fano writes them."""
+    """A file's body, its front-matter, and its path."""
 
     insight: str
     id: str
@@ -76,6 +77,10 @@ class Chunk(NamedTuple):
     def bears_weight(self) -> bool:
         """Whether another chunk may rest on this one."""
         return self.rating == BLESSED and not self.monolithic
+
+    @property
+    def neutral(self) -> bool:
+        return (self.extracted_by or "").startswith(NEUTRAL)
 
     @property
     def stamp(self) -> str:

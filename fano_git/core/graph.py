@@ -42,24 +42,26 @@ class Graph:
         return dict(dependents)
 
     @cached_property
+    def standing(self) -> list[Chunk]:
+        """The chunks that are not weakened, from the ground up. One on a cycle or a fall is never reached."""
+        unsettled = {chunk.id: len(chunk.depends_on) for chunk in self.chunks.values()}
+        sound = {name for name, chunk in self.chunks.items() if not (chunk.weakened_by or chunk.reworded)}
+        reached = [chunk for chunk in self.chunks.values() if chunk.id in sound and not chunk.depends_on]
+        for chunk in reached:
+            for above in self.dependents.get(chunk.id, ()) if chunk.bears_weight else ():
+                unsettled[above] -= 1
+                if not unsettled[above] and above in sound:
+                    reached.append(self.chunks[above])
+        return reached
+
+    @cached_property
     def foundations(self) -> dict[str, Foundation]:
-        """Settled from the ground up. What is never reached stands on a cycle or a fall, and is weakened."""
-        chunks = self.chunks
-        result: dict[str, Foundation] = dict.fromkeys(chunks, "weakened")
-        unsettled = {chunk.id: len(chunk.depends_on) for chunk in chunks.values()}
-        ready = [chunk for chunk in chunks.values() if not chunk.depends_on]
-        for chunk in ready:
-            if chunk.weakened_by or chunk.reworded:
-                continue
+        result: dict[str, Foundation] = dict.fromkeys(self.chunks, "weakened")
+        for chunk in self.standing:
             waits = chunk.pending_dependencies or any(
                 result[below] == "pending" for below in chunk.depends_on
             )
             result[chunk.id] = "pending" if waits else "solid"
-            if chunk.bears_weight:
-                for above in self.dependents.get(chunk.id, ()):
-                    unsettled[above] -= 1
-                    if not unsettled[above]:
-                        ready.append(chunks[above])
         return result
 
     @cached_property
@@ -108,10 +110,10 @@ class Graph:
                 flaws.append(f"its foundation {below} is {state}")
             elif below in chunk.weakened_by:
                 flaws.append(f"its foundation {below} fell and is back; run `fano cascade`")
-        return flaws + (["it is on a cycle"] if chunk.id in self._on_cycles else [])
+        return flaws + (["it is on a cycle"] if chunk.id in self.on_cycles else [])
 
     @cached_property
-    def _on_cycles(self) -> set[str]:
+    def on_cycles(self) -> set[str]:
         return {name for group in self.tangles for name in group}
 
     def above(self, *ids: str) -> list[str]:

@@ -48,7 +48,12 @@ def _absorbing(keeper: Chunk, duplicate: Chunk) -> Chunk:
             pending_dependencies=with_items(keeper.pending_dependencies, *duplicate.pending_dependencies),
             assumed=keeper.assumed or duplicate.assumed,
         )
+    # Tags that nobody reviewed would be published with a blessed keeper.
     return keeper._replace(
-        tags=tuple(dict.fromkeys([*keeper.tags, *duplicate.tags])),
+        tags=tuple(
+            dict.fromkeys(
+                [*keeper.tags, *(duplicate.tags if duplicate.blessed or not keeper.blessed else ())]
+            )
+        ),
         merged_from=(*keeper.merged_from, record, *duplicate.merged_from),
     )

@@ -9,7 +9,7 @@ MATHS = re.compile(
     r"\$\$.{1,2000}?\$\$|\\\[.{1,2000}?\\\]|\\\(.{1,1000}?\\\)"
     r"|\\begin\{(?P<environment>\w+\*?)\}.{1,2000}?\\end\{(?P=environment)\}"
     # Pandoc's rule, which keeps "$5 and $10" money.
-    r"|(?<!\\)\$(?!\s)[^$]{1,1000}(?<![\s\\])\$(?!\d)|\$ [^$\n]{0,200}[\\^_=][^$\n]{0,200} \$",
+    r"|(?<![\\A-Z])\$(?!\s)[^$`]{1,1000}(?<![\s\\])\$(?!\d|[A-Z]{2})|\$ [^$\n]{0,200}[\\^_=][^$\n]{0,200} \$",
     re.DOTALL,
 )
 CODE = re.compile(r"``.{1,1000}?``|`[^`\n]{1,1000}`")
@@ -32,6 +32,7 @@ _AN_END = re.compile(
     r"|Therefore|However|When|Let|Now|By|As|To|All|Any|No|But|Also|Moreover|Note|Such|They)\b(?!\.))"
     r"|(?<=[a-z] )[a-uw-z](?=\. [A-Z])"
 )
+_LONG = 250
 _EMPHASIS = re.compile(r"[*_]")
 _EMPHASIS_OR_ENCLOSURE = re.compile(r"[*_\"'“”‘’«»()\[\]「」（）]")
 
@@ -48,7 +49,16 @@ def spans(text: str, *, inside_quotes: bool = False) -> list[tuple[int, int]]:
         _append(found, text, start, end)
         start = max(start, end)
     _append(found, text, start, len(text))
-    return found
+    if inside_quotes:
+        return found
+    # Quoted sentences stay with their frame, but one stray quotation mark must not swallow a paragraph.
+    return [
+        (start + first, start + last)
+        for start, end in found
+        for first, last in (
+            spans(text[start:end], inside_quotes=True) if end - start > _LONG else [(0, end - start)]
+        )
+    ]
 
 
 def split(text: str) -> list[str]:

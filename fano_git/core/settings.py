@@ -15,7 +15,7 @@ class Section(BaseModel):
 
 
 class Chunking(Section):
-    mode: Annotated[Literal["atomic", "monolithic"], Caseless] = "atomic"
+    mode: Annotated[Literal["atomic", "monolithic", "neutral"], Caseless] = "atomic"
     min_confidence_to_keep: Annotated[Literal["high", "medium", "low"], Caseless] = "low"
     max_insights_per_thread: int = Field(default=10, ge=1)
 

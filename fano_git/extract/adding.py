@@ -9,7 +9,6 @@ from fano_git.core.chunk import BLESSED, RATING_NAMES, TYPES, Chunk, with_items
 from fano_git.core.errors import FanoError
 from fano_git.core.graph import Graph
 from fano_git.core.hedges import hedge_in
-from fano_git.core.idea_types import classify
 from fano_git.core.links import Links
 from fano_git.core.secrets import redact
 from fano_git.core.settings import Settings
@@ -17,6 +16,7 @@ from fano_git.core.text import gist, one_line, printable
 from fano_git.core.times import now
 from fano_git.extract import chunks
 from fano_git.extract.tags import tag
+from fano_git.index.idea_types import classify
 from fano_git.index.sidecar import Index
 from fano_git.store import chunk_file
 from fano_git.store.fields import choice
@@ -50,7 +50,7 @@ def add(
         chunk = Chunk(
             insight,
             chunks.free_id("manual", insight, links),
-            type=choice(TYPES)(kind) if kind else classify(insight),
+            type=choice(TYPES)(kind) if kind else classify([insight])[0],
             tags=tuple(dict.fromkeys(filter(None, (tag(redact(printable(each))) for each in tags)))),
             pending_dependencies=with_items(
                 (), *(chunks.pending_entry(redact(printable(each)), links) for each in named if each.strip())

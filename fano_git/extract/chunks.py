@@ -5,6 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from fano_git.core import atomicity
 from fano_git.core.chunk import (
     CONFIDENCES,
     PASSAGE_JOINER,
@@ -14,13 +15,12 @@ from fano_git.core.chunk import (
     with_items,
     without_items,
 )
-from fano_git.core.idea_types import classify
 from fano_git.core.links import Links
 from fano_git.core.text import one_line
 from fano_git.core.thread import Thread
 from fano_git.core.wording import disagreement, overlap, wording
 from fano_git.extract.proposal import Proposal
-from fano_git.index import linker
+from fano_git.index import idea_types, linker
 from fano_git.index.sidecar import Index
 from fano_git.store import chunk_file, thread_file
 
@@ -34,12 +34,15 @@ def build(
     proposals: list[Proposal], thread: Thread, extracted_by: str, links: Links, *, monolithic: bool
 ) -> list[Chunk]:
     chunks = []
-    for number, proposal in enumerate([_joined(proposals)] if monolithic and proposals else proposals):
+    proposals = [_joined(proposals)] if monolithic and proposals else proposals
+    types = idea_types.filled_in([each.insight for each in proposals], [each.type for each in proposals])
+    for number, proposal in enumerate(proposals):
         chunk = Chunk(
             proposal.insight,
             free_id(thread.id, proposal.insight, links),
-            monolithic=monolithic,
-            type=proposal.type or classify(proposal.insight),
+            # Neutral chunking drops nothing, not even a sentence that is too long.
+            monolithic=monolithic or bool(atomicity.fault(proposal.insight)),
+            type=types[number],
             confidence=proposal.confidence,
             tags=proposal.tags,
             pending_dependencies=with_items(

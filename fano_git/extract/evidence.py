@@ -88,7 +88,9 @@ def _undercuts(insight: str, passage: str) -> bool:
         key=lambda each: overlap(claim, wording(each)),
     )
     denied = english.DENIAL.search(clause) and not english.DENIAL.search(insight) and claim.denied is None
-    return overlap(claim, wording(clause)) >= 0.75 and bool(denied or hedge_in(clause))
+    return overlap(claim, wording(clause)) >= 0.75 and bool(
+        denied or (hedge_in(clause) and not hedge_in(insight))
+    )
 
 
 def _searched(insight: str, source: Source) -> dict[str, int]:

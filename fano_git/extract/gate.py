@@ -48,6 +48,8 @@ class Gate:
                     given_before.add(key)
             elif key in kept:
                 verdict = "repeats another insight of this thread"
+            elif self._settings.mode == "neutral":
+                verdict = proposal
             elif len(kept) + len(given_before) >= cap:
                 verdict = f"over the cap of {cap} (`max_insights_per_thread`)"
             else:

@@ -12,7 +12,7 @@ from fano_git.core.progress import Progress
 from fano_git.core.secrets import redact
 from fano_git.core.text import normalise
 from fano_git.core.thread import Thread, grown, steps
-from fano_git.core.times import now
+from fano_git.core.times import now, optional_time
 from fano_git.extract import records
 from fano_git.readers import sources
 from fano_git.readers.conversation import Conversation, Skipped
@@ -73,7 +73,9 @@ def run(
         adopted = []
         for path in dropped if paths is None else paths:
             name = dropped.get(path.resolve())
-            if importer.read(path, name or str(path)) and name:
+            # The time of its commit, unlike the time now, is the same in every clone that adopts it.
+            pushed = name and repository.git.ask("log", "-1", "--format=%cI", "--", name)
+            if importer.read(path, name or str(path), optional_time(pushed) or now()) and name:
                 adopted.append(name)
         result = importer.result
         result.chunks, repeats = records.as_chunks(importer.claims, repository.chunks().graph)
@@ -107,8 +109,8 @@ class _Importer:
         self.claims: list[tuple[str, Chunk]] = []
         self.result = Import()
 
-    def read(self, path: Path, name: str) -> bool:
-        """Whether everything in the file went in."""
+    def read(self, path: Path, name: str, time: str) -> bool:
+        """Whether everything in the file went in. `time` stands in where a conversation has none."""
         whole, stored = True, []
         for found in sources.read(path, name, self._progress):
             if isinstance(found, Chunk):
@@ -117,7 +119,7 @@ class _Importer:
                 self.result.skipped.append(found)
                 whole = whole and not found.failed
             elif self._selection.takes(found):
-                stored.append(self._store(found))
+                stored.append(self._store(found, time))
             else:
                 self.result.not_selected += 1
                 whole = False
@@ -127,7 +129,7 @@ class _Importer:
             self._ending_at |= dict.fromkeys(chain[-1:], thread_id)
         return whole
 
-    def _store(self, conversation: Conversation) -> tuple[str, tuple[str, ...]]:
+    def _store(self, conversation: Conversation, time: str) -> tuple[str, tuple[str, ...]]:
         exchanges = conversation.exchanges or ()
         chain = steps(exchanges)
         thread_id = conversation.thread_id or self._identify(chain)
@@ -137,12 +139,12 @@ class _Importer:
             thread = old._replace(exchanges=grown(old.exchanges, exchanges))
             if thread != old:
                 thread = thread._replace(
-                    updated_at=max(conversation.updated_at or now(), old.updated_at or "")
+                    updated_at=max(conversation.updated_at or time, old.updated_at or "")
                 )
                 self._transaction.write(path, thread_file.update(text, thread))
             status = "unchanged" if thread == old else "grown"
         else:
-            thread, status = _new_thread(thread_id, conversation), "new"
+            thread, status = _new_thread(thread_id, conversation, time), "new"
             path = self._paths[thread_id] = thread_file.path_for(thread)
             self._transaction.create(path, thread_file.render(thread))
         prompts = sum(message.speaker == "user" for message in conversation.messages)
@@ -159,8 +161,8 @@ class _Importer:
         return self._ending_at.pop(continued) if continued else own
 
 
-def _new_thread(thread_id: str, conversation: Conversation) -> Thread:
-    created_at = conversation.created_at or conversation.updated_at or now()
+def _new_thread(thread_id: str, conversation: Conversation, time: str) -> Thread:
+    created_at = conversation.created_at or conversation.updated_at or time
     return Thread(
         thread_id,
         conversation.title,

@@ -102,7 +102,10 @@ class Job:
                 self.result.threads.append(Outcome(thread.id, thread.topic, len(made), note))
                 new += made
                 extracted += 1
-            new = chunks.connect(new, links, self.index, self.settings.dependencies.semantic_match_threshold)
+            if self.settings.chunking.mode != "neutral":
+                new = chunks.connect(
+                    new, links, self.index, self.settings.dependencies.semantic_match_threshold
+                )
             for chunk in new:
                 transaction.create(chunk.path, chunk_file.render(chunk))
             if commit := transaction.commit(

@@ -33,24 +33,26 @@ class ModelExtractor:
         reserved = min(llm.max_output_tokens or 4096, llm.context_tokens * 3 // 8)
         # OpenAI's reasoning models think out of the same allowance, and their context is never the limit.
         self._max_tokens = llm.max_output_tokens or (16_000 if llm.provider == "openai" else reserved)
-        self._limit = min(
-            settings.chunking.max_insights_per_thread, max(3, self._max_tokens // _TOKENS_PER_INSIGHT)
+        fitting = max(3, self._max_tokens // _TOKENS_PER_INSIGHT)
+        # Neutral chunking has no cap, and says each sentence twice over: as an idea and as its quote.
+        self._limit = (
+            None
+            if settings.chunking.mode == "neutral"
+            else min(settings.chunking.max_insights_per_thread, fitting)
         )
         self._room = llm.context_tokens - reserved - windows.tokens(prompts.extraction("", [], self._limit))
+        # A third of the room is kept for the axioms.
+        self._window = min(_LONGEST_WINDOW, self._room * 2 // 3) if self._limit else max(300, reserved // 4)
+        self._most_axioms = settings.dependencies.max_blessed_in_prompt if self._limit else 0
         self._use_schema = llm.provider != "mlx"  # its server ignores schemas
-        limited = Field(json_schema_extra={"maxItems": self._limit})
+        limited = Field(json_schema_extra={"maxItems": self._limit or 4 * fitting})
         self._shape = create_model("Insights", __base__=Insights, insights=(list[Insight], limited))
         self.batch_size = 4 * llm.concurrency
 
     def __call__(self, sources: list[Source], graph: Graph) -> Iterator[Proposals | FanoError]:
-        # A third of the room is kept for the axioms.
-        cut = [windows.windows(source, min(_LONGEST_WINDOW, self._room * 2 // 3)) for source in sources]
+        cut = [windows.windows(source, self._window) for source in sources]
         texts = [window.text for pieces in cut for window in pieces]
-        axioms = iter(
-            asking.relevant_axioms(
-                texts, graph, self._index, self._settings.dependencies.max_blessed_in_prompt
-            )
-        )
+        axioms = iter(asking.relevant_axioms(texts, graph, self._index, self._most_axioms))
         pool = ThreadPoolExecutor(self._settings.llm.concurrency)
         try:
             asked = [

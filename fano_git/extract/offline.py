@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from fano_git.core import atomicity
 from fano_git.core.hedges import hedge_in
-from fano_git.core.idea_types import classify
 from fano_git.core.thread import Thread
+from fano_git.core.type_cues import opening_type
 from fano_git.extract import english, salience, standalone, symbols
 from fano_git.extract.passages import Passage
 from fano_git.extract.proposal import Proposal, Proposals
@@ -51,7 +51,7 @@ def _proposals(source: Source, chosen: list[tuple[list[Candidate], float]]) -> P
             Proposal(
                 insight,
                 next(level for level, least in _CONFIDENCE.items() if score >= least),
-                classify(parts[0].insight, parts[0].passage.text),
+                opening_type(parts[0].passage.text),
                 tagger.tags(insight, parts[0].passage.heading),
                 dependencies=(premise,) if premise else (),
                 quote=" ".join(part.passage.quote for part in parts),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fano_git.core import sentences
 from fano_git.core.markdown import blank_code
 from fano_git.core.text import INVISIBLE, one_line
-from fano_git.core.thread import Thread
+from fano_git.core.thread import Exchange, Thread
 from fano_git.core.wording import FUNCTION_WORDS
 
 _ERROR = re.compile(
@@ -54,17 +54,19 @@ class _Block(NamedTuple):
     heading: str
 
 
-def is_failure(reply: str) -> bool:
-    """Whether the reply is only a report that the model could not be reached."""
-    return len(reply) < 400 and bool(_ERROR.match(reply))
+def is_failure(exchange: Exchange) -> bool:
+    """Whether the reply is only a report that the model could not be reached. A note never is."""
+    return (
+        bool(exchange.prompt or exchange.role)
+        and len(exchange.reply) < 400
+        and bool(_ERROR.match(exchange.reply))
+    )
 
 
 def of_thread(thread: Thread, start: int = 0) -> list[Passage]:
     found: list[Passage] = []
     for number, exchange in enumerate(thread.exchanges[start:], start):
-        blocks = (
-            [] if is_failure(exchange.reply) else list(_joined(_blocks(exchange.reply, not exchange.prompt)))
-        )
+        blocks = [] if is_failure(exchange) else list(_joined(_blocks(exchange.reply, not exchange.prompt)))
         lead_in = ""
         for block in blocks:
             place = Passage(

@@ -18,7 +18,7 @@ class Source:
     def replies(self) -> dict[int, str]:
         """The replies that say something, normalised for finding quotes in, by exchange."""
         numbered = enumerate(self.thread.exchanges[self.start :], self.start)
-        return {n: normalise(each.reply) for n, each in numbered if each.reply and not is_failure(each.reply)}
+        return {n: normalise(each.reply) for n, each in numbered if each.reply and not is_failure(each)}
 
     @cached_property
     def passages(self) -> list[Passage]:

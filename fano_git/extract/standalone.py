@@ -6,6 +6,7 @@ from itertools import pairwise
 from fano_git.core.sentences import MATHS, prose
 from fano_git.core.wording import FUNCTION_WORDS, overlap, stem, wording
 from fano_git.extract import english, symbols
+from fano_git.extract.clauses import capitalised
 
 _LABEL = re.compile(r"((?:[^\s:]+ ){0,6}?[^\s:]{2,})(?::| [–—-]) (?=[A-Z$])")
 _CJK = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
@@ -18,8 +19,7 @@ def lifted(text: str) -> tuple[str, str]:
     if (match := _LABEL.match(prose(text))) and not english.VERBS.intersection(match[1].split()):
         label, text = text[: match.end(1)], text[match.end() :]
     if connective := english.CONNECTIVE.match(text):
-        text = text[connective.end() :]
-        text = text[0].upper() + text[1:] if re.match(r"a |[a-z]{2,}(?![\w(])", text) else text
+        text = capitalised(text[connective.end() :])
     redundant = label and (
         english.EMPTY_LABEL.fullmatch(label) or overlap(wording(label), wording(text)) > 0.6
     )

@@ -58,7 +58,8 @@ class Ledger:
 
         What a thread gains during its review waits, since two changes to its flags would conflict.
         """
-        keys = [entry.id, *entry.steps]
+        # Only a conversation with no id of its own is known by its words.
+        keys = [entry.id, *(entry.steps if entry.id.removeprefix("raw_") in entry.steps else ())]
         covered = max((self._exchanges[key] for key in keys if key in self._exchanges), default=None)
         if (
             not entry.waiting

@@ -61,11 +61,8 @@ class Origin:
             "push", "--no-verify", f"--force-with-lease={reference}:{commit}", "origin", f":{reference}"
         )
 
-    def advance_main(self, commit: str) -> bool:
-        return (
-            self.git.ask("push", "--quiet", "--no-verify", "origin", f"{commit}:refs/heads/{self.main}")
-            is not None
-        )
+    def advance_main(self, commit: str) -> None:
+        self.git("push", "--quiet", "--no-verify", "origin", f"{commit}:refs/heads/{self.main}")
 
     @contextmanager
     def checkout(self, commit: str) -> Iterator[Repository]:

@@ -26,6 +26,7 @@ _MOST_THREADS = 100  # GitHub shows no diff of over 300 files
 class Proposed:
     opened: list[str] = field(default_factory=list)  # addresses of pull requests
     deferred: int = 0  # threads left until fewer pull requests are open
+    covered: list[str] = field(default_factory=list)  # threads that a pull request has, or had
     unpushed: int = 0  # threads that wait in this clone and are not on the remote
     skipped: list[Skipped] = field(default_factory=list)
     failures: list[Outcome] = field(default_factory=list)
@@ -43,7 +44,10 @@ class Proposer:
     def run(self, paths: list[Path], selection: importing.Selection, shard: Shard) -> Proposed:
         ledger = self._ledger()
         for branch in ledger.orphans:
-            if not ledger.rivals(branch):
+            if ledger.rivals(branch):
+                self._origin.withdraw(branch, ledger.tips[branch])
+                ledger = self._ledger()
+            else:
                 self._open(branch, ledger)
         with self._origin.checkout(self._base) as checkout:
             job = self._new_job(checkout)
@@ -57,16 +61,17 @@ class Proposer:
             )
             # Claims go in one pull request, since their edges would not survive a split.
             key = fingerprint(*(chunk.id for chunk in claims))
-            if claims and shard.takes(key):
+            if claims and shard.takes(key) and self._has_room(job):
                 subject = f"Import {count(len(claims), 'chunk')}"
-                self._propose(
-                    checkout, [Cover(f"claims-{key}", 0, key)], [chunk.path for chunk in claims], subject
-                )
+                self._propose(checkout, [Cover("claims", 0, key)], [chunk.path for chunk in claims], subject)
             job.starts = {
                 name: start
                 for name, entry in entries.items()
                 if shard.takes(name) and (start := ledger.start(entry)) is not None
             }
+            self._result.covered = [
+                name for name, entry in entries.items() if entry.waiting and ledger.start(entry) is None
+            ]
             waiting = [entries[name] for name in job.starts]
             while waiting and self._has_room(job):
                 self._propose_some(job, waiting)
@@ -115,7 +120,7 @@ class Proposer:
     def _propose(self, checkout: Repository, covers: list[Cover], paths: list[str], subject: str) -> None:
         record = "\n".join(map(str, covers))
         branch, commit = (
-            PREFIX + fingerprint(record),
+            PREFIX + fingerprint(self._base, record),
             excerpt(checkout, self._base, paths, f"{subject}\n\n{record}\n"),
         )
         before = self._ledger()

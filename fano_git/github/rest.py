@@ -89,6 +89,8 @@ class GitHub:
                 response = self._session.request(method, address, json=fields, timeout=60)
             except requests.RequestException as error:
                 raise FanoError(f"cannot reach GitHub ({type(error).__name__}). Run this again.") from None
+            if response.ok and response.text.lstrip()[:1] not in ("[", "{"):
+                raise FanoError(f"{self._api} does not answer as GitHub's API does. Check GITHUB_API_URL.")
             wait, attempt = _wait(response, attempt), attempt + 1
             if wait is None or wait > _LONGEST_WAIT or attempt == _TRIES:
                 return response

@@ -1,5 +1,6 @@
 """`fano settle --push`: after a merge, bring main's files in line with what was decided."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -10,11 +11,13 @@ from fano_git.github.origin import Origin
 from fano_git.github.rest import GitHub
 from fano_git.readers.sources import is_readable
 from fano_git.review import cascading
+from fano_git.store.git import GitError
 from fano_git.store.repository import Repository
 
 _PREFIX = "fano/settle-"
 _SUBJECT = "Apply the cascade and link pending dependencies"
 _BODY = "Main is protected, so fano proposes these changes. They follow from ratings already merged."
+_PROTECTED = re.compile("protected|declined|rule violation", re.IGNORECASE)
 _TRIES = 3
 
 
@@ -37,11 +40,15 @@ def settle(repository: Repository, resolve: Callable[[Repository], object]) -> S
         if tree == repository.git("rev-parse", f"{base}^{{tree}}"):
             return Settled()
         commit = repository.git.commit_tree(tree, base, f"{_SUBJECT}\n")
-        if origin.advance_main(commit):
+        try:
+            origin.advance_main(commit)
             return Settled(commit)
-        # A refusal while main stood still means that it is protected.
-        if base == (base := origin.fetch()):
-            return Settled(pull_request=_propose(origin, GitHub(repository.git), _PREFIX + tree[:12], commit))
+        except GitError as refusal:
+            if base != (base := origin.fetch()):
+                continue
+            if not _PROTECTED.search(refusal.message):
+                raise
+        return Settled(pull_request=_propose(origin, GitHub(repository.git), _PREFIX + base[:12], commit))
     raise FanoError("main kept moving. The run for its newest commit will settle it.")
 
 

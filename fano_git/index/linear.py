@@ -11,7 +11,7 @@ FOLDER = Path(__file__).with_name("weights")
 
 @cache
 def weights(name: str) -> NDArray[np.float32]:
-    """One weight for each feature, then the intercept."""
+    """One weight for each feature, then the intercept; a column for each class if there are several."""
     return np.loadtxt(FOLDER / f"{name}.txt", np.float32)
 
 

@@ -1,7 +1,7 @@
 """Claims that the user already has: chunk records (`insight`) and ideas (`idea_text`)."""
 
 from fano_git.core import atomicity
-from fano_git.core.chunk import ID, Chunk, new_id
+from fano_git.core.chunk import ID, NEUTRAL, Chunk, new_id
 from fano_git.core.errors import FanoError
 from fano_git.core.secrets import redact
 from fano_git.core.text import fingerprint, one_line, printable
@@ -31,6 +31,8 @@ def read(record: Record) -> Chunk:
     values["id"] = _usable(text(values.get("id")) or new_id(source, insight))
     if isinstance(edges := values.get("depends_on"), list):
         values["depends_on"] = [_usable(text(edge)) for edge in edges if edge not in (None, "")]
+    if any(key.lower() == "idea_text" for key in record):
+        values["extracted_by"] = NEUTRAL
     chunk = Chunk(insight, **read_fields(CHUNK_FIELDS, values.get))
     if chunk.monolithic or atomicity.fault(insight):
         return chunk._replace(monolithic=True)

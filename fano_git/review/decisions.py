@@ -148,7 +148,7 @@ class Reviewer:
 
     def _with_vote(self, chunk: Chunk, rating: str | None, reason: str | None) -> Chunk:
         """A reviewer has one vote. Repeating it without a reason keeps the reason given before."""
-        reviewer = (self._repository.git.ask("var", "GIT_AUTHOR_IDENT") or "").partition(" <")[0]
+        reviewer = self._repository.git.user_name()
         reviews = {review.reviewer: review for review in chunk.reviews}
         if rating is None:
             reviews.pop(reviewer, None)

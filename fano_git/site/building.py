@@ -1,11 +1,13 @@
 """`fano site build`: generate the pages, have MkDocs build them, and replace the old site whole."""
 
-import logging
+import logging.handlers
 import os
 import shutil
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import jinja2
 
 from fano_git.core.errors import FanoError
 from fano_git.site import generate, markup, public
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
 PAGES = ".fano/pages"
 _TEMPLATE = Path(__file__).parent.parent / "templates" / "mkdocs.yml"
+_OWN_FILES = "site-extras"
 _UNNAMED = "Knowledge"
 
 
@@ -66,7 +69,10 @@ def render(
     from mkdocs.commands.build import build as mkdocs_build
     from mkdocs.exceptions import MkDocsException
 
-    logging.getLogger("mkdocs").setLevel(logging.WARNING)
+    warnings = logging.handlers.BufferingHandler(capacity=10_000)
+    logger = logging.getLogger("mkdocs")
+    logger.setLevel(logging.WARNING)
+    logger.addHandler(warnings)
     try:
         config = _config(repository, docs_dir=str(pages), site_dir=str(out), site_url=url)
         name = config.site_name
@@ -75,11 +81,18 @@ def render(
         for path, text in generate.files(publication, name):
             (pages / path).parent.mkdir(parents=True, exist_ok=True)
             (pages / path).write_bytes(text.encode())
+        if (repository.root / _OWN_FILES).is_dir():
+            shutil.copytree(repository.root / _OWN_FILES, pages, dirs_exist_ok=True)
         config.plugins.on_startup(command="build", dirty=False)
         mkdocs_build(config)
         config.plugins.on_shutdown()
     except MkDocsException as error:
-        raise FanoError(f"MkDocs stopped: {error}", "mkdocs.yml") from None
+        cause = warnings.buffer[0].getMessage() if warnings.buffer else error
+        raise FanoError(f"MkDocs stopped: {cause}", "mkdocs.yml") from None
+    except jinja2.TemplateSyntaxError as error:
+        raise FanoError(error.message or "", error.filename or "", error.lineno) from None
+    finally:
+        logger.removeHandler(warnings)
     return Built(out, len(publication.claims), len(publication.withdrawn))
 
 

@@ -53,8 +53,9 @@ def files(publication: Publication, name: str) -> Iterator[tuple[str, str]]:
         return f"{folder}index.md", f'---\n{front}---\n<div class="fano">\n{body}\n</div>\n'
 
     claims = publication.claims.values()
-    newest = heapq.nlargest(_ON_HOME, claims, key=lambda claim: claim.blessed_at or "")
-    tally = Counter(claim.foundation for claim in claims)
+    blessed = [claim for claim in claims if claim.blessed]
+    newest = heapq.nlargest(_ON_HOME, blessed, key=lambda claim: claim.blessed_at or "")
+    tally = Counter(claim.foundation for claim in blessed)
     yield page("", "home", name, tally=tally, axioms=_load_bearing(publication), newest=newest)
     yield page("graph/", "graph", "Graph")
     yield page("tags/", "tags", "Topics")
@@ -135,7 +136,8 @@ def _for_models(publication: Publication, name: str) -> str:
         if claims := [claim for claim in publication.claims.values() if claim.foundation == foundation]:
             lines += ["", f"## {heading}", ""]
             lines += [
-                f"- [{each.id}](c/{quote(each.id)}/): {one_line(each.text)}{' (assumed)' * each.assumed}"
+                f"- [{each.id}](c/{quote(each.id)}/): {one_line(each.text)}"
+                f"{' (assumed)' * each.assumed}{' (disputed)' * each.disputed}"
                 for each in claims
             ]
     return "\n".join([*lines, ""])

@@ -25,6 +25,8 @@ class Claim:
     assumed: bool
     disputed: bool
     reworded: bool
+    circular: bool
+    monolithic: bool
     rests_on: tuple[str, ...]  # published claims
     fallen: tuple[str, ...]  # of these, nothing but the id is published
     pending: int
@@ -34,6 +36,10 @@ class Claim:
     # Only in the owner's preview:
     rating: str | None
     pending_texts: tuple[str, ...]
+
+    @property
+    def blessed(self) -> bool:
+        return self.rating in (None, "blessed")
 
 
 @dataclass(frozen=True)
@@ -87,6 +93,8 @@ def publication(repository: Repository, graph: Graph, *, quotes: bool, everythin
             chunk.assumed,
             chunk.disputed,
             chunk.reworded,
+            chunk.id in graph.on_cycles,
+            chunk.monolithic,
             rests_on=standing,
             fallen=tuple(below for below in (*chunk.depends_on, *chunk.weakened_by) if below not in standing),
             pending=len(waits),
@@ -107,6 +115,8 @@ def publication(repository: Repository, graph: Graph, *, quotes: bool, everythin
 def _edit_link(chunk: Chunk, origin: remote.Remote, branch: str) -> str:
     """A generated file name spells out the first wording. If that has changed, it is not for the public."""
     generated = re.fullmatch(r"(.+)-([0-9a-f]{8}|[0-9a-f]{4})", PurePosixPath(chunk.path).stem)
-    if generated and not generated[1].startswith(slug(chunk.insight) or "claim"):
+    if generated and not re.fullmatch(
+        rf"{slug(chunk.insight) or 'claim'}(?:-{slug(chunk.id, 20)})?", generated[1]
+    ):
         return f"{origin.page}/search?type=code&q={quote(chunk.id)}"
     return f"{origin.page}/edit/{quote(branch)}/{quote(chunk.path)}"

@@ -100,7 +100,6 @@ CHUNK_FIELDS: dict[str, Reader] = {
     "id": identifier,
     "rating": lambda value: parse_rating(text(value)),
     "assumed": flag,
-    "blessed_as": text,
     "monolithic": flag,
     "type": choice(TYPES),
     "confidence": choice(CONFIDENCES),
@@ -118,6 +117,8 @@ CHUNK_FIELDS: dict[str, Reader] = {
     "merged_from": several(_merged, r"[\s,;]+"),
     "extracted_by": text,
     "created_at": lambda value: parse_time(text(value)),
+    # Last: right under the rating, a new stamp would conflict with any branch that changes that.
+    "blessed_as": text,
 }
 
 THREAD_FIELDS: dict[str, Reader] = {

@@ -56,6 +56,9 @@ class Git:
         """The NUL-separated output of a command run with `-z`."""
         return self(*arguments).split("\0")[:-1]
 
+    def user_name(self) -> str:
+        return (self.ask("var", "GIT_AUTHOR_IDENT") or "").partition(" <")[0]
+
     def commit_id(self, revision: str) -> str | None:
         return self.ask("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
 

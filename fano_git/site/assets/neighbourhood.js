@@ -11,10 +11,17 @@ function svg(name, attributes, ...children) {
   return element;
 }
 
+/** MathML's own text would turn 2¹⁰ into 210. */
+function words(element) {
+  const copy = element.cloneNode(true);
+  for (const formula of copy.querySelectorAll("math")) formula.replaceWith(formula.getAttribute("alttext"));
+  return copy.textContent;
+}
+
 function listed(id, most) {
   const nodes = [...document.querySelectorAll(`#${id} > li`)].map((item) => ({
     status: item.className,
-    text: item.firstElementChild.textContent,
+    text: words(item.firstElementChild),
     href: item.querySelector("a")?.href,
   }));
   if (nodes.length <= most) return nodes;
@@ -34,8 +41,8 @@ function card({ status, text, href, here, more, x, y, width }) {
 export function show(figure) {
   const width = figure.clientWidth;
   const most = Math.max(2, Math.floor(width / 170));
-  const heading = document.getElementById("claim");
-  const here = { status: heading.dataset.status, text: heading.textContent, here: true };
+  const heading = document.querySelector("h1.claim");
+  const here = { status: heading.dataset.status, text: words(heading), here: true };
   const rows = [listed("above", most), [here], listed("beneath", most)].filter((row) => row.length);
   rows.forEach((row, level) => {
     const pitch = Math.min(290, width / row.length);

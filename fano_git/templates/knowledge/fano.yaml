@@ -2,7 +2,7 @@
 format: 1
 
 # chunking:
-#   mode: atomic                  # or monolithic: one chunk for each thread
+#   mode: atomic                  # or monolithic: one chunk to a thread; or neutral: every idea
 #   min_confidence_to_keep: low   # or medium, high
 #   max_insights_per_thread: 10
 
