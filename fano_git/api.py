@@ -1,4 +1,4 @@
-"""The Python API. The command line and the hooks call this and nothing below it.
+"""The Python API. The command line and the hooks do their work through it.
 
 Each method imports its job when it runs, so that a quick command never waits for Chroma or a model client.
 """

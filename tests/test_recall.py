@@ -1,9 +1,7 @@
 import json
-import os
 
-import pexpect
 import pytest
-from support.repo import FANO
+from support.terminal import spawn
 
 from fano_git.core.chunk import Chunk
 from fano_git.core.ideas import recall_confidence
@@ -84,12 +82,11 @@ def test_two_branches_that_both_practised_merge_cleanly(tower):
     assert confidences(tower) == {"idea_a": "medium", "idea_b": "unknown", "idea_c": "unknown"}
 
 
-@pytest.mark.skipif(os.name == "nt", reason="Windows has no pseudo-terminals")
 def test_practice_in_a_terminal_keeps_its_attempts_on_ctrl_c(repo):
     for name in "abc":
         repo.chunk(f"idea_{name}", "The plane has seven points.", rating="⚡")
     repo.commit()
-    child = pexpect.spawn(FANO[0], [*FANO[1:], "recall"], cwd=repo.root, encoding="utf-8")
+    child = spawn(repo, "recall")
     for seen, typed in [
         ("has _____ points.*see it", "7\n"),
         ("Right.*see it", "\n"),

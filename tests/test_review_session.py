@@ -1,20 +1,16 @@
 """`fano review`, in a real pseudo-terminal."""
 
-import os
 
 import pexpect
-import pytest
-from support.repo import FANO, chat
+from support.repo import chat
+from support.terminal import spawn
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="Windows has no pseudo-terminals")
 POINTS = "The Fano plane has seven points and seven lines."
 
 
 class Terminal:
     def __init__(self, repo, **environment):
-        self.child = pexpect.spawn(
-            FANO[0], [*FANO[1:], "review"], cwd=repo.root, env=os.environ | environment, encoding="utf-8"
-        )
+        self.child = spawn(repo, "review", **environment)
         self.screen = self.read(r"\[q\]uit")
 
     def read(self, until):

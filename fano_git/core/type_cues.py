@@ -82,7 +82,7 @@ _SIGNS = {
         r"\b(?:is|explains?|that['’]s) why\b",
         r"\b(?:the reason|as a result|responsible for|(?:driven|explained) by)\b",
         r"\b(?:trigger(?:s|ed)|spark(?:s|ed)|induces?|drives|drove|prompted|push(?:es|ed)|weaken(?:s|ed))\b",
-        r", (?:so|making|leaving|forcing|which makes|hence|thereby)\b|^since (?!\d|the \d|then)|, since\b",
+        r", (?:so|making|leaving|forcing|which makes|hence|thereby)\b",
         r"\b(?:makes?|made) (?:\w+ ){1,3}(?:\w+er|more|less|rise|fall|feel|go|grow|turn)\b|\btherefore\b",
         r"^(?:\w+ ){2,5}when\b|\b(?:happens?|occurs?|forms?|arises?) (?:when|as)\b|\w+s [^,]*\bby \w+ing\b",
     ),

@@ -42,41 +42,45 @@ class Proposer:
         self._result = Proposed()
 
     def run(self, paths: list[Path], selection: importing.Selection, shard: Shard) -> Proposed:
+        ledger = self._finish_earlier_runs()
+        with self._origin.checkout(self._base) as checkout:
+            job = self._new_job(checkout)
+            job.elsewhere = [chunk for branch in ledger.active for chunk in self._added(ledger.tips[branch])]
+            job.keep_replies = True
+            self._propose_claims(job, self._import(checkout, paths, selection), shard)
+            entries = checkout.threads().entries
+            starts = {
+                name: ledger.start(entry)
+                for name, entry in entries.items()
+                if entry.waiting and shard.takes(name)
+            }
+            job.starts = {name: start for name, start in starts.items() if start is not None}
+            waiting = [entries[name] for name in job.starts]
+            while waiting and self._has_room(job):
+                self._propose_some(job, waiting)
+        local = self._repository.threads().entries.values()
+        self._result.unpushed = sum(each.waiting and each.id not in entries for each in local)
+        self._result.covered = sorted(starts.keys() - job.starts.keys())
+        self._result.deferred = len(waiting)
+        return self._result
+
+    def _finish_earlier_runs(self) -> Ledger:
+        """Give each branch that has no pull request one, unless another branch has its threads."""
         ledger = self._ledger()
         for branch in ledger.orphans:
             if ledger.rivals(branch):
                 self._origin.withdraw(branch, ledger.tips[branch])
                 ledger = self._ledger()
-            else:
+            elif branch in ledger.orphans:
                 self._open(branch, ledger)
-        with self._origin.checkout(self._base) as checkout:
-            job = self._new_job(checkout)
-            job.elsewhere = [chunk for branch in ledger.active for chunk in self._added(ledger.tips[branch])]
-            job.keep_replies = True
-            claims = self._import(checkout, paths, selection)
-            entries = checkout.threads().entries
-            self._result.unpushed = sum(
-                each.waiting and each.id not in entries
-                for each in self._repository.threads().entries.values()
-            )
-            # Claims go in one pull request, since their edges would not survive a split.
-            key = fingerprint(*(chunk.id for chunk in claims))
-            if claims and shard.takes(key) and self._has_room(job):
-                subject = f"Import {count(len(claims), 'chunk')}"
-                self._propose(checkout, [Cover("claims", 0, key)], [chunk.path for chunk in claims], subject)
-            job.starts = {
-                name: start
-                for name, entry in entries.items()
-                if shard.takes(name) and (start := ledger.start(entry)) is not None
-            }
-            self._result.covered = [
-                name for name, entry in entries.items() if entry.waiting and ledger.start(entry) is None
-            ]
-            waiting = [entries[name] for name in job.starts]
-            while waiting and self._has_room(job):
-                self._propose_some(job, waiting)
-            self._result.deferred = len(waiting)
-        return self._result
+        return ledger
+
+    def _propose_claims(self, job: Job, claims: list[Chunk], shard: Shard) -> None:
+        """In one pull request, since their edges would not survive a split."""
+        key = fingerprint(*(chunk.id for chunk in claims))
+        if claims and shard.takes(key) and self._has_room(job):
+            subject = f"Import {count(len(claims), 'chunk')}"
+            self._propose(job.repository, [Cover("claims", 0, key)], [each.path for each in claims], subject)
 
     def _import(self, checkout: Repository, paths: list[Path], selection: importing.Selection) -> list[Chunk]:
         """Each pull request brings its own threads. A raw export stays on main until all are there."""
@@ -91,10 +95,8 @@ class Proposer:
 
     def _propose_some(self, job: Job, waiting: list[ThreadEntry]) -> None:
         """Take threads from the front of `waiting` until they make a pull request of reviewable size."""
-        size, each = (
-            job.settings.github.max_chunks_per_pull_request,
-            job.settings.chunking.max_insights_per_thread,
-        )
+        size = job.settings.github.max_chunks_per_pull_request
+        each = job.settings.chunking.max_insights_per_thread
         done: list[ThreadEntry] = []
         chunks: list[Chunk] = []
         while waiting and len(done) < _MOST_THREADS and (not done or len(chunks) + each <= size):
@@ -109,20 +111,15 @@ class Proposer:
             covers = [Cover.of(job.repository.thread(entry)) for entry in done]
             subject = f"Extract {count(len(chunks), 'chunk')} from {count(len(done), 'thread')}"
             self._propose(
-                job.repository,
-                covers,
-                [*(entry.path for entry in done), *(chunk.path for chunk in chunks)],
-                subject,
+                job.repository, covers, [each.path for each in done] + [each.path for each in chunks], subject
             )
             for entry in done:
                 job.extractor.settled(entry.id)
 
     def _propose(self, checkout: Repository, covers: list[Cover], paths: list[str], subject: str) -> None:
         record = "\n".join(map(str, covers))
-        branch, commit = (
-            PREFIX + fingerprint(self._base, record),
-            excerpt(checkout, self._base, paths, f"{subject}\n\n{record}\n"),
-        )
+        branch = PREFIX + fingerprint(self._base, record)
+        commit = excerpt(checkout, self._base, paths, f"{subject}\n\n{record}\n")
         before = self._ledger()
         if any(before.has(cover) for cover in covers) or not self._origin.create(branch, commit):
             return  # another run got there while this one was extracting
