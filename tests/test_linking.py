@@ -33,6 +33,7 @@ def test_a_description_links_without_a_commit(repo):
         ("A cube has twelve edges.", "A cube has ten edges"),
         ("A cube has twelve edges.", "A dodecahedron has twelve faces"),
         ("Inflammation causes insulin resistance.", "Insulin resistance causes inflammation"),
+        ("Mitochondria produce most of a cell's ATP.", "Chloroplasts produce ATP"),
         (SYLOW, "Finite groups have composition series"),
     ],
 )

@@ -1,6 +1,5 @@
 """`fano review`, in a real pseudo-terminal."""
 
-
 import pexpect
 from support.repo import chat
 from support.terminal import spawn

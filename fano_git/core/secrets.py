@@ -22,7 +22,7 @@ _TOKENS = [
     r"AIza[\w-]{30,}",
     r"ya29\.[\w.-]{30,}",
     r"SG\.[\w-]{20,}\.[\w-]{30,}",
-    r"eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}",  # a JSON web token
+    r"eyJ(?<![\w-]eyJ)[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}",  # a JSON web token
 ]
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"

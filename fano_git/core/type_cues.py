@@ -84,7 +84,8 @@ _SIGNS = {
         r"\b(?:trigger(?:s|ed)|spark(?:s|ed)|induces?|drives|drove|prompted|push(?:es|ed)|weaken(?:s|ed))\b",
         r", (?:so|making|leaving|forcing|which makes|hence|thereby)\b",
         r"\b(?:makes?|made) (?:\w+ ){1,3}(?:\w+er|more|less|rise|fall|feel|go|grow|turn)\b|\btherefore\b",
-        r"^(?:\w+ ){2,5}when\b|\b(?:happens?|occurs?|forms?|arises?) (?:when|as)\b|\w+s [^,]*\bby \w+ing\b",
+        r"^(?:\w+ ){2,5}when\b|\b(?:happens?|occurs?|forms?|arises?) (?:when|as)\b",
+        r"\b(?!is\b)\w+s [^,]*(?<!ed )\bby \w+ing\b",
     ),
 }
 # These outrank the rest, and are taken off a sentence that is to stand alone.
@@ -92,7 +93,7 @@ _OPENINGS = {"example": caseless(r"for (?:example|instance)\b"), "cause": casele
 
 
 def cued_type(statement: str) -> str | None:
-    words = prose(statement)
+    words = prose(statement if len(statement) < 800 else f"{statement[:700]} {statement[-50:]}")
     return next((name for name, signs in _SIGNS.items() if signs.search(words)), None)
 
 

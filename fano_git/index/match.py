@@ -20,6 +20,7 @@ from fano_git.index.embedders import Vectors, local, rarity
 _LEAST_RIVAL = 0.5
 _UNRELATED = 0.4
 _NEAR_COPY = 0.6
+_SYNONYM = 0.7
 _ARTICLES = ("a", "an", "the")
 CONSIDERED = 5
 
@@ -95,6 +96,12 @@ def _features(candidate: Candidate) -> list[float] | None:
     unmatched, usurped = 1 - alike.min(), _usurped(asked, offered)
     if copied >= _NEAR_COPY and any(pair[::-1] in usurped for pair in usurped):
         return None  # moving a phrase keeps a sentence's meaning; exchanging two words seldom does
+    if (
+        alike[0] < _SYNONYM
+        and asked.stems[1:2] == offered.stems[1:2] != ()
+        and asked.stems[0] != offered.stems[0]
+    ):
+        return None  # the same thing said of another subject
     near = [*common, copied, unmatched, bool(usurped) * (1 - unmatched)]
     far = [*common, length * ((1 - alike) * weight).max()]
     if copied >= _NEAR_COPY or min(covered, overlap(offered, asked)) >= 0.8:

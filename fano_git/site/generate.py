@@ -63,7 +63,9 @@ def files(publication: Publication, name: str) -> Iterator[tuple[str, str]]:
     for tag, tagged in publication.tags.items():
         yield page(f"tags/{_tag_folder(tag)}/", "tag", tag, claims=tagged)
     for claim in claims:
-        yield page(f"c/{claim.id}/", "claim", shorten(markup.plain(claim.text), 70), claim=claim)
+        # A search result shows the title first.
+        title = "Weakened: " * (claim.foundation == "weakened") + shorten(markup.plain(claim.text), 70)
+        yield page(f"c/{claim.id}/", "claim", title, claim=claim)
     for old in sorted(publication.withdrawn):
         yield page(f"c/{old}/", "withdrawn", "Withdrawn", id=old)
     for old, keeper in publication.merged.items():
