@@ -19,6 +19,5 @@ if __name__ == "__main__":
         fmean(bool(hedge_in(each["text"])) for each in findings if each["hedged"] == label)
         for label in (True, False)
     )
-    print(
-        f"caught {caught:.3f} false alarms {false_alarms:.3f} balanced accuracy {(caught + 1 - false_alarms) / 2:.3f}"
-    )
+    balanced = (caught + 1 - false_alarms) / 2
+    print(f"caught {caught:.3f} false alarms {false_alarms:.3f} balanced accuracy {balanced:.3f}")

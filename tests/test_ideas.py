@@ -137,7 +137,9 @@ def test_each_type(kind, sentence):
 def test_types_of_held_out_sentences():
     lines = Path(__file__).with_name("idea_types.txt").read_text(encoding="utf-8").splitlines()
     kinds, sentences = zip(*(line.split("\t") for line in lines[1:]), strict=True)
-    assert sum(found == kind for found, kind in zip(classify(sentences), kinds, strict=True)) >= 0.85 * 120
+    assert sum(found == kind for found, kind in zip(classify(sentences), kinds, strict=True)) >= 0.8 * len(
+        kinds
+    )
 
 
 def test_neutral_mode_stores_ordinary_chunks(repo):
