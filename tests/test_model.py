@@ -104,6 +104,14 @@ def test_a_failure_leaves_the_thread_to_be_tried_again(repo, server, fault, caus
     assert len(repo.json("extract")["chunks"]) == 1
 
 
+def test_a_prompt_that_exactly_fills_ollamas_context_was_cut(repo, server):
+    use(repo, "ollama")
+    repo.thread("Go", POINTS)
+    usage = {"prompt_tokens": 2048, "completion_tokens": 1, "total_tokens": 2049}
+    server.script = [(200, GOOD[1] | {"usage": usage})]
+    assert "read only 2048" in repo.fano("extract", status=1).err
+
+
 def test_no_insights_is_an_answer_and_an_error_reply_is_not_sent(repo, server):
     use(repo)
     server.script = [finds(no_insights="Small talk")]

@@ -121,24 +121,24 @@ class Client:
             raise ModelError(f"{self.name} answered: {self._quoted(error)}.")
         if not getattr(completion, "choices", None) or not completion.choices[0].message:
             raise ModelError(f"{self.name} sent something other than a chat completion. Check its address.")
+        if completion.usage and self._was_truncated(messages, completion.usage.prompt_tokens or 0):
+            raise ModelError(
+                f"the server read only {completion.usage.prompt_tokens} tokens of the prompt. Lower "
+                "`llm.context_tokens`, or enlarge the model's context (for Ollama, OLLAMA_CONTEXT_LENGTH)."
+            )
         choice = completion.choices[0]
         if choice.finish_reason == "length":
             raise CutOff(f"the reply was cut off at {max_tokens} tokens. Raise `llm.max_output_tokens`.")
         if choice.finish_reason == "content_filter" or choice.message.refusal:
             raise ModelError(f"{self.name} refused to answer.")
-        # Ollama drops the start of an over-long prompt and reports no error. No word is less than a token.
-        read = (completion.usage.prompt_tokens or 0) if completion.usage else 0
-        if (
-            _SMALLEST_CONTEXT
-            <= read
-            < sum(len(re.findall(r"[^\W\d_]+|[.,]", each["content"])) for each in messages)
-        ):
-            raise ModelError(
-                f"the server read only {read} tokens of the prompt. Lower `llm.context_tokens`, or give the "
-                "model a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH)."
-            )
         choice.message.content = without_thinking(choice.message.content or "").strip()
         return completion
+
+    def _was_truncated(self, messages: list[Any], read: int) -> bool:
+        """Ollama drops the start of an over-long prompt and reports no error, only how much it read."""
+        words = sum(len(re.findall(r"[^\W\d_]+|[.,]", message["content"])) for message in messages)
+        filled_its_context = self.endpoint.provider == "ollama" and read.bit_count() == 1 and read >= 2048
+        return filled_its_context or _SMALLEST_CONTEXT <= read < words
 
     def _request(self, messages: list[Any], max_tokens: int, options: dict[str, Any]) -> ChatCompletion:
         """Servers differ in what they accept, and their refusal says more than a model's name does."""
