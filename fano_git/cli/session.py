@@ -108,10 +108,11 @@ class Session:
     def _rate(self, chunk_id: str, key: str) -> None:
         decision = self._base.rate(chunk_id, _RATINGS[key], reason=self._reason)
         # Blessing mends no foundation, so the chunk stays up for `c`.
+        self._record(decision, f"Rated {_RATINGS[key]}:", stay=key == "b" and self._flawed(chunk_id))
+
+    def _flawed(self, chunk_id: str) -> bool:
         graph = self._base.chunks().graph
-        self._record(
-            decision, f"Rated {_RATINGS[key]}:", stay=key == "b" and bool(graph.flaws(graph.chunks[chunk_id]))
-        )
+        return bool(graph.flaws(graph.chunks[chunk_id]))
 
     def _ask_reason(self) -> None:
         self._reason = click.prompt("Reason for your next rating", default="", show_default=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote
 
@@ -45,7 +46,8 @@ class Proposer:
         ledger = self._finish_earlier_runs()
         with self._origin.checkout(self._base) as checkout:
             job = self._new_job(checkout)
-            job.elsewhere = [chunk for branch in ledger.active for chunk in self._added(ledger.tips[branch])]
+            tips = (State.at(self._repository, ledger.tips[branch]) for branch in ledger.active)
+            job.elsewhere = [chunk for tip in tips for chunk in self._added(tip)]
             job.keep_replies = True
             self._propose_claims(job, self._import(checkout, paths, selection), shard)
             entries = checkout.threads().entries
@@ -131,17 +133,20 @@ class Proposer:
             self._open(branch, after)
 
     def _open(self, branch: str, ledger: Ledger) -> None:
-        tip = ledger.tips[branch]
-        state, new = State.at(self._repository, tip), self._added(tip)
+        state = State.at(self._repository, ledger.tips[branch])
+        new = self._added(state)
         topics = {entry.id: entry.topic for entry in state.threads.entries.values()}
         edit_page = f"{self._github.page}/edit/{quote(branch)}"
         body = markdown.extraction_body(ledger.active[branch], new, state.chunks.graph, topics, edit_page)
         title = f"Review {count(len(new), 'claim')}" if new else "Mark conversations that had no insights"
         self._result.opened.append(self._github.open(branch, self._origin.main, title, body).url)
 
-    def _added(self, tip: str) -> list[Chunk]:
-        on_main = State.at(self._repository, self._base).chunks.graph.chunks
-        return [chunk for chunk in State.at(self._repository, tip).chunks.files if chunk.id not in on_main]
+    def _added(self, tip: State) -> list[Chunk]:
+        return [chunk for chunk in tip.chunks.files if chunk.id not in self._on_main]
+
+    @cached_property
+    def _on_main(self) -> set[str]:
+        return set(State.at(self._repository, self._base).chunks.graph.chunks)
 
     def _ledger(self) -> Ledger:
         return Ledger(self._origin, self._origin.fetch(), self._github.pull_requests("all"))
