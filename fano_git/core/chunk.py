@@ -5,7 +5,7 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from fano_git.core.errors import FanoError
-from fano_git.core.text import INVISIBLE, fingerprint, gist, one_line
+from fano_git.core.text import INVISIBLE, fingerprint, gist, normalise, one_line
 
 BLESSED, INTERESTING, DISCARD = "⚡", "?", "✗"
 RATING_NAMES = {BLESSED: "blessed", INTERESTING: "interesting", DISCARD: "discarded", None: "unrated"}
@@ -92,6 +92,13 @@ class Chunk(NamedTuple):
         return self.blessed_as is not None and self.blessed and self.blessed_as != self.stamp
 
     @property
+    def waits(self) -> tuple[str, ...]:
+        """The pending entries, but for those that a fallen foundation left."""
+        return tuple(
+            entry for entry in self.pending_dependencies if entry.partition(":")[0] not in self.weakened_by
+        )
+
+    @property
     def disputed(self) -> bool:
         opinions = {self.rating, *(review.rating for review in self.reviews)} - {None}
         return self.is_disputed or len(opinions) > 1
@@ -99,6 +106,11 @@ class Chunk(NamedTuple):
 
 def new_id(source: str, insight: str) -> str:
     return f"idea_{fingerprint(source, gist(insight))}"
+
+
+def quoted_passages(quote: str | None) -> list[str]:
+    """The passages that a quote joins, in the form in which they are looked for in a source."""
+    return [normalise(part) for part in (quote or "").split(PASSAGE_JOINER)]
 
 
 def parse_rating(text: str) -> str | None:

@@ -28,6 +28,9 @@ class Finding(NamedTuple):
     def __str__(self) -> str:
         return _located(self.message, self.path, self.line)
 
+    def as_error(self) -> FanoError:
+        return FanoError(self.message, self.path, self.line)
+
 
 def _located(message: str, path: str, line: int) -> str:
     place = f"{path}:{line}" if path and line else path or (f"line {line}" if line else "")

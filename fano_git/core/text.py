@@ -39,6 +39,12 @@ def fingerprint(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:12]
 
 
+def id_digest(name: str, prefix: str) -> str:
+    """Eight hex digits for a file's name: the id's own if fano made it, and otherwise its fingerprint's."""
+    made = re.fullmatch(rf"{prefix}([0-9a-f]{{12}})", name)
+    return (made[1] if made else fingerprint(name))[:8]
+
+
 def slug(text: str, limit: int = 48) -> str:
     """Lower-case ASCII words joined by hyphens; empty when the text has none."""
     unaccented = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", text[: limit * 8]))

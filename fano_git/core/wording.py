@@ -108,6 +108,11 @@ def overlap(part: Wording, whole: Wording) -> float:
     return len(set(part.stems) & set(whole.stems)) / len(set(part.stems)) if part.stems else 0.0
 
 
+def mutual_overlap(one: Wording, other: Wording) -> float:
+    """High only if neither statement says much that the other does not."""
+    return min(overlap(one, other), overlap(other, one))
+
+
 def disagreement(one: Wording, other: Wording, *, order: bool = True) -> str | None:
     """How two statements on one subject part ways, if they do. Word order is the weakest sign."""
     if _denies(one, other) or _denies(other, one):
@@ -138,7 +143,7 @@ def _opposed(one: str, other: str) -> bool:
 
 def _exchanged(one: Wording, other: Wording) -> bool:
     """Whether two words have changed places around a third, as in "A causes B" and "B causes A"."""
-    if min(overlap(one, other), overlap(other, one)) < 0.7:
+    if mutual_overlap(one, other) < 0.7:
         return False
     once = [word for word in one.stems if one.stems.count(word) == other.stems.count(word) == 1]
     places = [other.stems.index(word) for word in once]

@@ -18,7 +18,7 @@ from fano_git.core.chunk import (
 from fano_git.core.links import Links
 from fano_git.core.text import one_line
 from fano_git.core.thread import Thread
-from fano_git.core.wording import disagreement, overlap, wording
+from fano_git.core.wording import disagreement, mutual_overlap, wording
 from fano_git.extract.proposal import Proposal
 from fano_git.index import idea_types, linker
 from fano_git.index.sidecar import Index
@@ -133,7 +133,7 @@ def _mark_neighbours(ids: list[str], links: Links, index: Index) -> None:
             if cosine < _RELATED or by_text[text] in (chunk.id, *chunk.depends_on):
                 continue
             ours, theirs = wording(chunk.insight), wording(text)
-            shared = min(overlap(ours, theirs), overlap(theirs, ours))
+            shared = mutual_overlap(ours, theirs)
             differs = disagreement(ours, theirs, order=False)
             # Two claims conflict only if, but for that difference, they say much the same.
             mine, yours = (set(each.stems) - set(each.numbers) for each in (ours, theirs))

@@ -8,8 +8,8 @@ import numpy as np
 from fano_git.core.chunk import PASSAGE_JOINER
 from fano_git.core.hedges import hedge_in
 from fano_git.core.sentences import prose
-from fano_git.core.text import normalise
-from fano_git.core.wording import disagreement, overlap, wording
+from fano_git.core.text import normalise, one_line
+from fano_git.core.wording import disagreement, mutual_overlap, overlap, wording
 from fano_git.extract import english
 from fano_git.extract.passages import Passage
 from fano_git.extract.proposal import Proposal
@@ -35,7 +35,7 @@ def supported(proposal: Proposal, source: Source) -> Proposal | None:
 def _as_quoted(proposal: Proposal, source: Source) -> dict[str, int]:
     if len(proposal.quote) > _LONGEST_QUOTE:
         return {}
-    whole = " ".join(proposal.quote.split())
+    whole = one_line(proposal.quote)
     for parts in ([whole], re.split(r"\s*(?:\[?…\]?|\[?\.\.\.\]?)\s*", whole)):
         places = {part: _exchange_of(normalise(part), proposal.exchanges, source) for part in parts if part}
         found = {part: place for part, place in places.items() if place is not None}
@@ -128,7 +128,7 @@ def _invents(insight: str, source: Source) -> bool:
 
 def _garbles(insight: str, passage: str) -> bool:
     claim, said = wording(insight), wording(passage)
-    shared = min(overlap(claim, said), overlap(said, claim))
+    shared = mutual_overlap(claim, said)
     # Rewording moves words about, so their order tells only in a short sentence where nothing else differs.
     contradicts = shared >= 0.6 and disagreement(claim, said, order=shared == 1 and len(claim.stems) <= 5)
     return bool(contradicts) or _undercuts(insight, passage)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from fano_git.core import atomicity
-from fano_git.core.chunk import CONFIDENCES, PASSAGE_JOINER, RATING_NAMES, Chunk, new_id
+from fano_git.core.chunk import CONFIDENCES, RATING_NAMES, Chunk, new_id, quoted_passages
 from fano_git.core.hedges import hedge_in
 from fano_git.core.settings import Chunking
 from fano_git.core.text import gist, normalise, shorten
@@ -79,7 +79,7 @@ def _grounded(proposal: Proposal, source: Source) -> Proposal | str:
     supported = evidence.supported(proposal, source)
     if supported is None:
         return "no passage of the source supports it"
-    quoted = [normalise(part) for part in supported.quote.split(PASSAGE_JOINER)]
+    quoted = quoted_passages(supported.quote)
     for objection in source.objections:
         targets = [normalise(target.text) for target in objection.targets] + [
             normalise(target.quote) for target in objection.targets

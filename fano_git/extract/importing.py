@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from fano_git.core.chunk import Chunk
-from fano_git.core.errors import FanoError, count
+from fano_git.core.errors import count
 from fano_git.core.progress import Progress
 from fano_git.core.secrets import redact
 from fano_git.core.text import normalise
@@ -101,7 +101,7 @@ class _Importer:
     ) -> None:
         if known.findings:
             # Its thread would be imported a second time.
-            raise FanoError(known.findings[0].message, known.findings[0].path, known.findings[0].line)
+            raise known.findings[0].as_error()
         self._transaction, self._selection, self._progress = transaction, selection, progress
         self._paths = {entry.id: entry.path for entry in known.entries.values()}
         self._passing_through = {step: entry.id for entry in known.entries.values() for step in entry.steps}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from fano_git.core import atomicity
-from fano_git.core.chunk import NEUTRAL, PASSAGE_JOINER
+from fano_git.core.chunk import NEUTRAL, PASSAGE_JOINER, quoted_passages
 from fano_git.core.patterns import caseless
 from fano_git.core.text import normalise
 from fano_git.core.type_cues import opening_type
@@ -33,16 +33,14 @@ def ideas(source: Source, worded: Proposals | None = None) -> Proposals:
     quoted: dict[int, list[str]] = {}
     for each in theirs:
         for number in each.exchanges:
-            quoted.setdefault(number, []).extend(map(normalise, each.quote.split(PASSAGE_JOINER)))
+            quoted.setdefault(number, []).extend(quoted_passages(each.quote))
 
     def covered(idea: Proposal) -> bool:
         sentence = normalise(idea.quote)
         return any(part in sentence or sentence in part for part in quoted.get(idea.exchanges[0], []))
 
     def place(idea: Proposal) -> tuple[int, int]:
-        return idea.exchanges[0], source.replies[idea.exchanges[0]].find(
-            normalise(idea.quote.split(PASSAGE_JOINER)[0])
-        )
+        return idea.exchanges[0], source.replies[idea.exchanges[0]].find(quoted_passages(idea.quote)[0])
 
     every = sorted([*theirs, *(idea for idea in own if not covered(idea))], key=place)
     return Proposals(every, f"{NEUTRAL} {worded.extracted_by}", worded.note)

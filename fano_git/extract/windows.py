@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fano_git.core.secrets import redact
-from fano_git.core.text import INVISIBLE, shorten
+from fano_git.core.text import INVISIBLE, one_line, shorten
 from fano_git.extract.source import Source
 
 _PROMPT_ENDS = 250  # characters kept from each end of a prompt, which often replays the whole thread
@@ -48,7 +48,7 @@ def windows(source: Source, budget: int) -> list[Window]:
 def _pieces(source: Source, room: int) -> Iterator[tuple[int, str]]:
     for number in source.replies:
         exchange = source.thread.exchanges[number]
-        prompt = " ".join(redact(exchange.prompt).split())
+        prompt = one_line(redact(exchange.prompt))
         if len(prompt) > 2 * _PROMPT_ENDS:
             prompt = f"{prompt[:_PROMPT_ENDS]} [...] {prompt[-_PROMPT_ENDS:]}"
         if tokens(prompt) > room // 2:

@@ -12,7 +12,7 @@ import numpy as np
 from rapidfuzz.distance import Indel
 
 from fano_git.core.text import gist
-from fano_git.core.wording import Wording, disagreement, overlap, stem, wording
+from fano_git.core.wording import Wording, disagreement, mutual_overlap, overlap, stem, wording
 from fano_git.index import linear
 from fano_git.index.embedders import Vectors, local, rarity
 
@@ -104,7 +104,7 @@ def _features(candidate: Candidate) -> list[float] | None:
         return None  # the same thing said of another subject
     near = [*common, copied, unmatched, bool(usurped) * (1 - unmatched)]
     far = [*common, length * ((1 - alike) * weight).max()]
-    if copied >= _NEAR_COPY or min(covered, overlap(offered, asked)) >= 0.8:
+    if copied >= _NEAR_COPY or mutual_overlap(asked, offered) >= 0.8:
         return [*near, *[0.0] * len(far)]
     return [*[0.0] * len(near), *far]
 

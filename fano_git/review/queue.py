@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from fano_git.core.chunk import DISCARD, INTERESTING, PASSAGE_JOINER, Chunk, awaited_id
+from fano_git.core.chunk import DISCARD, INTERESTING, Chunk, awaited_id, quoted_passages
 from fano_git.core.graph import Graph
 from fano_git.core.text import normalise
 from fano_git.core.thread import Thread
@@ -46,7 +46,7 @@ def excerpts(chunk: Chunk, thread: Thread) -> list[Excerpt]:
     cited = [thread.exchanges[n] for n in chunk.source_exchange_indices if n < len(thread.exchanges)]
     replies = [normalise(exchange.reply) for exchange in cited or thread.exchanges]
     found = []
-    for part in map(normalise, (chunk.quote or "").split(PASSAGE_JOINER)):
+    for part in quoted_passages(chunk.quote):
         if part and (reply := next((text for text in replies if part in text), None)):
             before, _, after = reply.partition(part)
             before = "..." + before[-_AROUND:].partition(" ")[2] if len(before) > _AROUND else before

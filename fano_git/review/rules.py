@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fano_git.core import atomicity
 from fano_git.core.cascade import cascade
-from fano_git.core.chunk import DISCARD, PASSAGE_JOINER, Chunk, Merged
+from fano_git.core.chunk import DISCARD, Chunk, Merged, quoted_passages
 from fano_git.core.errors import Severity, count
 from fano_git.core.graph import Graph
 from fano_git.core.hedges import hedge_in
@@ -141,10 +141,7 @@ def rewordings(chunks: list[Chunk], committed: list[State]) -> Iterator[Issue]:
 
 def pending(chunks: list[Chunk]) -> Iterator[Issue]:
     for chunk in chunks:
-        waits = [
-            entry for entry in chunk.pending_dependencies if entry.partition(":")[0] not in chunk.weakened_by
-        ]
-        if waits and chunk.rating != DISCARD:
+        if (waits := chunk.waits) and chunk.rating != DISCARD:
             listed = "; ".join(shorten(entry, 80) for entry in waits)
             message = f"{count(len(waits), 'pending dependency', 'pending dependencies')}: {listed}"
             yield _issue(chunk, "pending_dependencies", "pending", "warning", message)
@@ -163,7 +160,7 @@ def quotes(state: State, chunks: list[Chunk]) -> Iterator[Issue]:
         said = [normalise(f"{exchange.prompt}\n{exchange.reply}") for exchange in exchanges]
         for chunk, source in citing:
             cited = [said[number] for number in source.source_exchange_indices if number < len(said)]
-            parts = map(normalise, (source.quote or "").split(PASSAGE_JOINER))
+            parts = quoted_passages(source.quote)
             if not all(any(part in text for text in cited or said) for part in parts):
                 cause = f"is no longer in {entry.path}" if entry else f"cites {thread_id}, which is not here"
                 yield _issue(

@@ -58,7 +58,7 @@ def render(
     settings, chunks = repository.settings(), repository.chunks()
     if chunks.findings:
         # An unreadable chunk would be published as withdrawn.
-        raise FanoError(chunks.findings[0].message, chunks.findings[0].path, chunks.findings[0].line)
+        raise chunks.findings[0].as_error()
     publication = public.publication(
         repository, chunks.graph, quotes=settings.site.publish_quotes, everything=everything
     )

@@ -80,9 +80,6 @@ def publication(repository: Repository, graph: Graph, *, quotes: bool, everythin
 
     def claim(chunk: Chunk) -> Claim:
         standing = tuple(below for below in chunk.depends_on if below in shown)
-        waits = tuple(
-            entry for entry in chunk.pending_dependencies if entry.partition(":")[0] not in chunk.weakened_by
-        )
         return Claim(
             chunk.id,
             chunk.insight,
@@ -97,12 +94,12 @@ def publication(repository: Repository, graph: Graph, *, quotes: bool, everythin
             chunk.monolithic,
             rests_on=standing,
             fallen=tuple(below for below in (*chunk.depends_on, *chunk.weakened_by) if below not in standing),
-            pending=len(waits),
+            pending=len(chunk.waits),
             blessed_at=blessed_at.get(chunk.id) if chunk.blessed else None,
             edit_link=origin and _edit_link(chunk, origin, branch),
             quote=chunk.quote if quotes or everything else None,
             rating=RATING_NAMES[chunk.rating] if everything else None,
-            pending_texts=waits if everything else (),
+            pending_texts=chunk.waits if everything else (),
         )
 
     merged = {old: keeper for old, keeper in graph.keepers.items() if keeper in shown}

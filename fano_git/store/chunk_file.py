@@ -4,7 +4,7 @@ import re
 
 from fano_git.core.chunk import Chunk
 from fano_git.core.errors import FanoError
-from fano_git.core.text import fingerprint, slug
+from fano_git.core.text import id_digest, slug
 from fano_git.store import editing, front_matter
 from fano_git.store.fields import CHUNK_FIELDS, read_fields
 from fano_git.store.front_matter import Block, Commented, Document
@@ -63,20 +63,19 @@ def update(text: str, chunk: Chunk) -> str:
         changes["depends_on"] = chunk.depends_on
     text = editing.edit(text, changes, _ORDER)
     if chunk.insight != old.insight:
-        line_end = "\r\n" if "\r\n" in document.yaml_text else "\n"
         before, was, after = document.body.replace("\r\n", "\n").rpartition(old.insight)
         body = (
             before + chunk.insight + after
             if was
             else f"{chunk.insight}\n{''.join(_COMMENT_LINE.findall(after))}"
         )
-        text = text.removesuffix(document.body) + body.replace("\n", line_end)
+        text = text.removesuffix(document.body) + body.replace("\n", document.line_end)
     return text
 
 
 def path_for(chunk: Chunk, folder: str | None = None) -> str:
     """Beside its siblings, in their thread's folder; without a thread, in one named by hash."""
-    digest = chunk.id[5:13] if re.fullmatch(r"idea_[0-9a-f]{12}", chunk.id) else fingerprint(chunk.id)[:8]
+    digest = id_digest(chunk.id, "idea_")
     ending = digest if digest in chunk.id else f"{slug(chunk.id, 20)}-{digest[:4]}"
     folder = folder or f"added/{digest[:2]}"
     return f"{FOLDER}/{folder}/{slug(chunk.insight) or 'claim'}-{ending}.md"

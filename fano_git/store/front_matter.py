@@ -61,6 +61,10 @@ class Document:
         return above + 1 + self.nodes[key][0].start_mark.line if key in self.nodes else 1
 
     @property
+    def line_end(self) -> str:
+        return "\r\n" if "\r\n" in self.yaml_text else "\n"
+
+    @property
     def body_line(self) -> int:
         return self.text.count("\n", 0, len(self.text) - len(self.body.lstrip())) + 1
 

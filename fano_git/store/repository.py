@@ -41,7 +41,7 @@ class Chunks:
         """Like `Graph.find`, but a chunk whose file is broken is reported as that, and not as missing."""
         for finding in self.findings:
             if self.unreadable.get(finding.path) == name:
-                raise FanoError(finding.message, finding.path, finding.line)
+                raise finding.as_error()
         return self.graph.find(name)
 
 

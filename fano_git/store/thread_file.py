@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from fano_git.core.errors import FanoError
 from fano_git.core.markdown import open_fence
-from fano_git.core.text import fingerprint, slug
+from fano_git.core.text import id_digest, slug
 from fano_git.core.thread import Exchange, Thread
 from fano_git.store import editing, front_matter
 from fano_git.store.fields import THREAD_FIELDS, read_fields
@@ -56,10 +56,9 @@ def update(text: str, thread: Thread) -> str:
     changes = {key: getattr(thread, key) for key in _ORDER if getattr(thread, key) != getattr(old, key)}
     if thread.exchanges != old.exchanges:
         document = front_matter.parse(text)
-        line_end = "\r\n" if "\r\n" in document.yaml_text else "\n"
         preface = _HEADING.split(document.body.replace("\r\n", "\n"), 1)[0].rstrip()
         body = preface + "\n" * bool(preface) + _body(thread.exchanges) + "\n"
-        text = text.removesuffix(document.body) + body.replace("\n", line_end)
+        text = text.removesuffix(document.body) + body.replace("\n", document.line_end)
     return editing.edit(text, changes, _ORDER)
 
 
@@ -76,7 +75,7 @@ def chunk_folder(thread: Thread) -> str:
 
 
 def _digest(thread: Thread) -> str:
-    return thread.id[4:12] if re.fullmatch(r"raw_[0-9a-f]{12}", thread.id) else fingerprint(thread.id)[:8]
+    return id_digest(thread.id, "raw_")
 
 
 def _body(exchanges: tuple[Exchange, ...]) -> str:
