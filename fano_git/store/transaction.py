@@ -9,7 +9,7 @@ import json
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -69,6 +69,12 @@ class Transaction:
     def delete(self, path: str) -> None:
         self._touch(path)
         (self._drafts / path).unlink(missing_ok=True)
+
+    def move(self, path: str, target: str) -> None:
+        self.create(target, "")
+        drafted = self._drafts / path
+        shutil.copy(drafted if drafted.exists() else self._root / path, self._drafts / target)
+        self.delete(path)
 
     def adopt(self, path: str) -> None:
         """Allow a change to this file although its present content is not committed."""
@@ -156,6 +162,7 @@ class Transaction:
                 files.replace(target, drafted.read_bytes(), like=drafted)
             else:
                 target.unlink(missing_ok=True)
+                _remove_if_empty(target.parent, self._root / "knowledge")
         index, copy = self._git_dir / "index", self._folder / "index"
         for leftover in (copy, copy.with_suffix(".lock")):
             leftover.unlink(missing_ok=True)
@@ -205,6 +212,14 @@ class Transaction:
                     not content and 0 <= made - written < 1
                 ):
                     lock.unlink()
+
+
+def _remove_if_empty(folder: Path, top: Path) -> None:
+    """As git does, but for the folders directly under `top`, where people drop files."""
+    with suppress(OSError):
+        while top in folder.parent.parents:
+            folder.rmdir()
+            folder = folder.parent
 
 
 def require_direct(root: Path, path: str) -> None:
