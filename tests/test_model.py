@@ -11,7 +11,7 @@ from huggingface_hub import snapshot_download
 from support.model_server import fails, finds, free_port, says, serving
 from support.repo import chat
 
-from fano_git.extract.windows import tokens
+from fano_git.llm.budget import tokens
 
 POINTS = "The Fano plane has seven points and seven lines."
 DUAL = "The Fano plane is self-dual."

@@ -5,7 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fano_git.core.errors import FanoError
-from fano_git.llm import insights, prompts
+from fano_git.core.settings import Llm
+from fano_git.llm import insights
+from fano_git.llm.nuggets import extraction
 
 POINTS = "The Fano plane has seven points and seven lines."
 WORDS = "The weight-3 codewords of the Hamming code form a Steiner triple system."
@@ -55,7 +57,7 @@ def test_the_format_as_chat_windows_return_it():
     [
         ("I cannot help with that.", "no INSIGHT"),
         (block(POINTS) + "===\nINSIGHT: The Fano pl", "stops in the middle"),
-        (prompts.extraction("text", [], 3), "this is the prompt"),
+        (extraction.as_text(Llm(), "text", [], 3), "this is the prompt"),
         ('{"insights": [{"insight": "It', "cut off"),
     ],
 )

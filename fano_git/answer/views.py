@@ -3,11 +3,13 @@
 from collections import Counter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from fano_git.core.chunk import RATING_NAMES, Chunk
+from fano_git.core.chunk import RATING_NAMES, Chunk, quoted_passages
+from fano_git.core.document import PAGE
 from fano_git.core.errors import Finding
 from fano_git.core.graph import Graph
 from fano_git.core.links import Links
-from fano_git.store.repository import Chunks, Threads
+from fano_git.core.text import normalise
+from fano_git.store.repository import Contents
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -27,12 +29,14 @@ class Detail(NamedTuple):
     chunk: Chunk
     graph: Graph
     pending: list[Pending]
+    source: str | None
 
 
 class Status(NamedTuple):
     threads: int
     threads_waiting: int
     files_to_adopt: int
+    documents: int
     chunks: int
     ratings: dict[str, int]
     foundations: dict[str, int]
@@ -42,23 +46,32 @@ class Status(NamedTuple):
     problems: list[Finding]
 
 
-def as_json(chunk: Chunk, graph: Graph) -> dict[str, Any]:
-    """Every field with its default filled in, and what is computed from the rest."""
-    return (
-        {"id": chunk.id}
-        | chunk._asdict()
-        | {
-            "is_disputed": chunk.disputed,
-            "reviews": [review._asdict() for review in chunk.reviews],
-            "merged_from": [merged._asdict() for merged in chunk.merged_from],
-            "foundation": graph.foundations[chunk.id],
-        }
+def detail_as_json(detail: Detail) -> dict[str, Any]:
+    dependents = detail.graph.dependents.get(detail.chunk.id, [])
+    extra = {"source": detail.source, "dependents": dependents, "candidates": detail.pending}
+    return detail.graph.as_json(detail.chunk) | extra
+
+
+def source_of(chunk: Chunk, contents: Contents) -> str | None:
+    """In a document the quote is looked for, since a new version may have it on another page."""
+    name, places = chunk.source_thread_id, chunk.source_exchange_indices
+    if not name or name.startswith("raw_") or name not in contents.library.documents:
+        return name and name + f", exchange {', '.join(map(str, places))}" * bool(places)
+    document = contents.repository.document(contents.library.documents[name])
+    texts, quoted = document.as_thread().exchanges, quoted_passages(chunk.quote)[0]
+    place = next(
+        (n for n in (*places, *range(len(texts))) if texts[n:] and quoted in normalise(texts[n].reply)), None
     )
+    if place is None:
+        return f"{name} ({document.source}), in an earlier version"
+    where = f"page {place}" if PAGE.match(document.text) else f'"{document.parts()[place][0].title}"'
+    return f"{name} ({document.source}), {where}"
 
 
-def detail(chunk: Chunk, graph: Graph, index: "Callable[[], Index]") -> Detail:
+def detail(chunk: Chunk, contents: Contents, index: "Callable[[], Index]") -> Detail:
+    graph, source = contents.chunks.graph, source_of(chunk, contents)
     if not chunk.pending_dependencies:
-        return Detail(chunk, graph, [])
+        return Detail(chunk, graph, [], source)
     links = Links(graph)
     nearest = {}
     if links.descriptions([chunk.id]):
@@ -73,21 +86,23 @@ def detail(chunk: Chunk, graph: Graph, index: "Callable[[], Index]") -> Detail:
         nearest.get(entry) or Pending(entry, links.awaited(chunk, entry), None)
         for entry in chunk.pending_dependencies
     ]
-    return Detail(chunk, graph, pending)
+    return Detail(chunk, graph, pending, source)
 
 
-def status(chunks: Chunks, threads: Threads, extractor: str) -> Status:
+def status(contents: Contents, extractor: str) -> Status:
+    chunks, threads, library = contents.chunks, contents.threads, contents.library
     ratings = Counter(chunk.rating for chunk in chunks.files)
     foundations = Counter(chunks.graph.foundations.values())
     return Status(
         len(threads.entries),
         sum(entry.waiting for entry in threads.entries.values()),
         len(threads.dropped),
+        len(library.documents),
         len(chunks.files),
         {name: ratings[rating] for rating, name in RATING_NAMES.items()},
         {name: foundations[name] for name in ("solid", "pending", "weakened")},
         sum(len(chunk.pending_dependencies) for chunk in chunks.files),
         sum(chunk.disputed for chunk in chunks.files if chunk.reviews or chunk.is_disputed),
         extractor,
-        chunks.findings + threads.findings,
+        chunks.findings + threads.findings + library.findings,
     )

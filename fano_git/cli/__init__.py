@@ -4,11 +4,22 @@ import io
 import os
 import sys
 
-from fano_git.cli import browsing, extracting, learning, publishing, reviewing, session
+from fano_git.cli import answering, browsing, documents, extracting, learning, publishing, reviewing, session
 from fano_git.cli.common import fano, tell
 from fano_git.core.errors import FanoError
 
-__all__ = ["browsing", "extracting", "fano", "learning", "main", "publishing", "reviewing", "session"]
+__all__ = [
+    "answering",
+    "browsing",
+    "documents",
+    "extracting",
+    "fano",
+    "learning",
+    "main",
+    "publishing",
+    "reviewing",
+    "session",
+]
 
 
 def main() -> None:

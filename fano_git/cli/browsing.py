@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fano_git.cli.common import fail_on, fano, json_option, knowledge, plain, say, say_json, tell, yes_option
+from fano_git.cli.common import fail_on, fano, json_option, knowledge, say, say_json, tell, yes_option
 from fano_git.core.chunk import RATING_NAMES, Chunk, parse_rating
 from fano_git.core.errors import FanoError, count
+from fano_git.core.plain import plain
 from fano_git.core.text import one_line, shorten
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ def rating_argument(context: click.Context, parameter: click.Parameter, value: s
 )
 @click.option("--foundation", type=click.Choice(["solid", "pending", "weakened"], case_sensitive=False))
 @click.option("--tag", metavar="TAG")
-@click.option("--thread", metavar="THREAD", help="Only the chunks from this thread.")
+@click.option("--thread", metavar="THREAD", help="Only the chunks from this thread or document.")
 @click.option("--threads", "of_threads", is_flag=True, help="List threads instead of chunks.")
 @click.option(
     "--format",
@@ -48,7 +49,6 @@ def list_(
     as_json: bool,
 ) -> None:
     """List chunks, or threads."""
-    from fano_git.answer import views
 
     base = knowledge()
     if of_threads:
@@ -71,7 +71,7 @@ def list_(
         fail_on(threads.findings)
         return
     chunks = base.chunks()
-    graph, source = chunks.graph, thread and base.threads().find(thread).id
+    graph, source = chunks.graph, thread and base.source(thread).id
     chosen = [
         chunk
         for chunk in chunks.files
@@ -86,7 +86,7 @@ def list_(
     if shape:
         say_json(base.as_ideas(chosen))
     elif as_json:
-        say_json([views.as_json(chunk, graph) for chunk in chosen])
+        say_json([graph.as_json(chunk) for chunk in chosen])
     elif chosen:
         say(
             "\n".join(
@@ -113,17 +113,7 @@ def show(chunk_id: str, as_json: bool, yes: bool) -> None:
     from fano_git.answer import views
 
     detail = knowledge(yes=yes).show(chunk_id)
-    if as_json:
-        dependents = detail.graph.dependents.get(detail.chunk.id, [])
-        say_json(
-            {
-                **views.as_json(detail.chunk, detail.graph),
-                "dependents": dependents,
-                "candidates": detail.pending,
-            }
-        )
-    else:
-        say(*describe(detail))
+    say_json(views.detail_as_json(detail)) if as_json else say(*describe(detail))
 
 
 @fano.command()
@@ -131,7 +121,7 @@ def show(chunk_id: str, as_json: bool, yes: bool) -> None:
 @json_option
 @yes_option
 def status(check_model: bool, as_json: bool, yes: bool) -> None:
-    """Count threads and chunks, and what waits for you."""
+    """Count threads, documents and chunks, and what waits for you."""
     base = knowledge(yes=yes)
     state = base.status()
     working = base.check_model() if check_model else None
@@ -141,6 +131,7 @@ def status(check_model: bool, as_json: bool, yes: bool) -> None:
         dropped = f", {count(state.files_to_adopt, 'file')} to adopt" if state.files_to_adopt else ""
         say(
             f"Threads      {state.threads:,} ({state.threads_waiting:,} to extract{dropped})",
+            f"Documents    {state.documents:,}",
             f"Chunks       {state.chunks:,} ({_tally(state.ratings)}; {state.disputed:,} disputed)",
             f"Foundations  {_tally(state.foundations)}",
             f"Extractor    {state.extractor}",
@@ -184,7 +175,6 @@ def describe(detail: "Detail") -> list[str]:
         )
         if held
     ]
-    exchanges = ", ".join(map(str, chunk.source_exchange_indices))
     rows = [
         ("Rating", ", ".join([RATING_NAMES[chunk.rating], *marks])),
         ("Foundation", graph.foundations[chunk.id]),
@@ -193,10 +183,7 @@ def describe(detail: "Detail") -> list[str]:
         ("Confidence", chunk.confidence != "unknown" and chunk.confidence),
         ("Tags", ", ".join(chunk.tags)),
         ("Quote", chunk.quote and one_line(chunk.quote)),
-        (
-            "Source",
-            chunk.source_thread_id and chunk.source_thread_id + f", exchange {exchanges}" * bool(exchanges),
-        ),
+        ("Source", detail.source),
         *(("Rests on", mention(other, graph)) for other in chunk.depends_on),
         *(("Weakened by", mention(other, graph)) for other in chunk.weakened_by),
     ]

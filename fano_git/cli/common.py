@@ -1,9 +1,8 @@
 """What the commands share: the repository to open, and ways to print."""
 
-import dataclasses
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,12 +11,16 @@ import click
 from fano_git import __version__
 from fano_git.cli import actions
 from fano_git.core.errors import Finding
+from fano_git.core.plain import plain
 from fano_git.core.text import printable
 
 if TYPE_CHECKING:
     from fano_git.api import Knowledge
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
+offline_option = click.option(
+    "--offline", is_flag=True, help="Use no language model, whatever the settings say."
+)
 yes_option = click.option(
     "--yes", "-y", is_flag=True, help="Ask no questions. This does not allow a hosted provider."
 )
@@ -45,13 +48,35 @@ def knowledge(*, yes: bool = False) -> "Knowledge":
     context = click.get_current_context()
     bars = _Bars()
     context.call_on_close(bars.close)
-    interactive = not yes and sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
-    return Knowledge(context.obj, ask=_confirm if interactive else None, progress=bars)
+    return Knowledge(context.obj, ask=confirm if on_terminal() and not yes else None, progress=bars)
+
+
+def on_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def resolution_option(default: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    levels = click.Choice(["L0", "L1", "L2"], case_sensitive=False)
+    meaning = "L0 gives gists, L1 titles and gists, and L2 the text."
+    return click.option(
+        "--resolution",
+        "--level",
+        type=levels,
+        metavar="L0|L1|L2",
+        default=default,
+        show_default=True,
+        help=meaning,
+    )
 
 
 def say(*lines: str) -> None:
     for line in lines:
         click.echo(actions.defused(printable(line)))
+
+
+def write(text: str) -> None:
+    """Part of a line. In a workflow a piece could finish another's `::`, so there each colon is spaced."""
+    click.echo(printable(text.replace(":", ": ").replace("#", "# ") if actions.running() else text), nl=False)
 
 
 def tell(line: str) -> None:
@@ -64,20 +89,6 @@ def say_json(value: object) -> None:
     click.echo(json.dumps(plain(value)).replace("##[", r"#\u0023["))
 
 
-def plain(value: object) -> Any:
-    if not value or isinstance(value, str | int | float):
-        return value
-    if isinstance(value, tuple) and hasattr(value, "_asdict"):
-        return plain(value._asdict())
-    if dataclasses.is_dataclass(value):
-        return plain(vars(value))
-    if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    return str(value) if isinstance(value, Path) else value
-
-
 def fail_on(findings: Iterable[Finding]) -> None:
     """A result that leaves out an unreadable file is printed, and is then an error."""
     findings = list(findings)
@@ -87,7 +98,7 @@ def fail_on(findings: Iterable[Finding]) -> None:
         sys.exit(1)
 
 
-def _confirm(question: str) -> bool:
+def confirm(question: str) -> bool:
     return click.confirm(printable(question), err=True)
 
 

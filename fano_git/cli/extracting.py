@@ -9,9 +9,20 @@ from typing import BinaryIO
 import click
 
 from fano_git.cli import reports
-from fano_git.cli.common import fail_on, fano, json_option, knowledge, plain, say, say_json, tell, yes_option
+from fano_git.cli.common import (
+    fail_on,
+    fano,
+    json_option,
+    knowledge,
+    offline_option,
+    say,
+    say_json,
+    tell,
+    yes_option,
+)
 from fano_git.core.chunk import TYPES
 from fano_git.core.errors import FanoError, count
+from fano_git.core.plain import plain
 from fano_git.core.times import parse_time
 
 _Path = click.Path(path_type=Path)
@@ -94,7 +105,7 @@ def import_(
     help="A chat window's answer to `fano prompt THREAD`; - is standard input.",
 )
 @click.option("--redo", metavar="THREAD", help="Extract this thread again, adding only what is new.")
-@click.option("--offline", is_flag=True, help="Use no language model, whatever the settings say.")
+@offline_option
 @click.option("--pr", is_flag=True, help="Work from the remote's main, and open pull requests.")
 @click.option(
     "--shard", metavar="I/N", default="1/1", callback=_shard, help="Take only this part of the backlog."
@@ -117,9 +128,9 @@ def extract(
 ) -> None:
     """Import, extract what is new, link and commit.
 
-    With no PATH, files dropped in knowledge/threads/ are adopted.
+    With no PATH, files dropped in knowledge/threads/ are adopted. A PDF, or a stored document's id or
+    file, is extracted as a document.
     """
-    from fano_git.answer import views
     from fano_git.store.files import decode
 
     if reply and not (thread or redo):
@@ -148,7 +159,7 @@ def extract(
     )
     chunks = base.chunks()
     if as_json:
-        made = [views.as_json(chunk, chunks.graph) for chunk in result.chunks]
+        made = [chunks.graph.as_json(chunk) for chunk in result.chunks]
         say_json({"import": imported, **plain(result), "chunks": made})
     else:
         reports.say_import(imported, dry_run, listing=False)
@@ -197,12 +208,11 @@ def add(
     yes: bool,
 ) -> None:
     """Commit one claim of your own."""
-    from fano_git.answer import views
 
     base = knowledge(yes=yes)
     result = base.add(text, type=kind, tags=",".join(tags).split(","), depends_on=depends_on, assumed=assumed)
     if as_json:
-        say_json({**views.as_json(result.chunk, base.chunks().graph), "commit": result.commit})
+        say_json({**base.chunks().graph.as_json(result.chunk), "commit": result.commit})
     else:
         reports.say_chunk(result.chunk)
         say(f"Added {result.chunk.path}")

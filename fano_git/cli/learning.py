@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from fano_git.cli.common import fano, json_option, knowledge, say, say_json, yes_option
+from fano_git.cli.common import fano, json_option, knowledge, offline_option, say, say_json, yes_option
 from fano_git.cli.keys import Keyboard
 from fano_git.core.errors import FanoError, count
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @fano.command()
 @click.argument("file", type=click.File("rb"), default="-")
-@click.option("--offline", is_flag=True, help="Use no language model, whatever the settings say.")
+@offline_option
 @json_option
 @yes_option
 def ideas(file: BinaryIO, offline: bool, as_json: bool, yes: bool) -> None:

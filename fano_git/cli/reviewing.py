@@ -136,37 +136,18 @@ def merge(keep: str, duplicates: tuple[str, ...], as_json: bool, yes: bool) -> N
 @json_option
 def why(chunk_id: str, as_json: bool) -> None:
     """Show what a chunk rests on, down to the quotes."""
-    from fano_git.answer import views
-
-    steps, graph = knowledge().why(chunk_id)
-    reached = [graph.chunks[step.id] for step in steps if not step.repeated and step.id in graph.chunks]
-    assumptions = [chunk.id for chunk in reached if chunk.assumed and chunk.blessed]
+    trace = knowledge().why(chunk_id)
     if as_json:
-        chunks = [views.as_json(chunk, graph) | {"flaws": graph.flaws(chunk)} for chunk in reached]
-        say_json(
-            {
-                "id": steps[0].id,
-                "foundation": graph.foundations[steps[0].id],
-                "assumptions": assumptions,
-                "tree": steps,
-                "chunks": chunks,
-            }
-        )
-    else:
-        say(
-            "\n".join(
-                "  " * min(step.depth, _DEEPEST_INDENT) + line
-                for step in steps
-                for line in _step(step, graph)
-            )
-        )
-        say(
-            *(
-                [f"\nIt stands on {count(len(assumptions), 'assumption')}: {', '.join(assumptions)}"]
-                if assumptions
-                else []
-            )
-        )
+        say_json(trace.as_json())
+        return
+    lines = (
+        "  " * min(step.depth, _DEEPEST_INDENT) + line
+        for step in trace.steps
+        for line in _step(step, trace.graph)
+    )
+    say("\n".join(lines))
+    if assumptions := trace.assumptions:
+        say(f"\nIt stands on {count(len(assumptions), 'assumption')}: {', '.join(assumptions)}")
 
 
 @fano.command()
@@ -174,18 +155,11 @@ def why(chunk_id: str, as_json: bool) -> None:
 @json_option
 def impact(chunk_id: str, as_json: bool) -> None:
     """Show what would fall with a chunk."""
-    chunk, direct, indirect, already, waiting, graph = knowledge().impact(chunk_id)
+    result = knowledge().impact(chunk_id)
     if as_json:
-        say_json(
-            {
-                "id": chunk.id,
-                "direct": direct,
-                "indirect": indirect,
-                "weakened_already": already,
-                "waiting": waiting,
-            }
-        )
+        say_json(result.as_json())
         return
+    chunk, direct, indirect, already, waiting, graph = result
     say(mention(chunk.id, graph), f"{count(len(direct) + len(indirect), 'chunk')} would fall with it.")
     groups = {
         "Resting on it": direct,

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from fano_git.core.chunk import RATING_NAMES, Chunk
 from fano_git.core.errors import FanoError
@@ -115,6 +115,17 @@ class Graph:
     @cached_property
     def on_cycles(self) -> set[str]:
         return {name for group in self.tangles for name in group}
+
+    def as_json(self, chunk: Chunk) -> dict[str, Any]:
+        """Every field with its default filled in, and what is computed from the rest."""
+        return {
+            "id": chunk.id,
+            **chunk._asdict(),
+            "is_disputed": chunk.disputed,
+            "reviews": [review._asdict() for review in chunk.reviews],
+            "merged_from": [merged._asdict() for merged in chunk.merged_from],
+            "foundation": self.foundations[chunk.id],
+        }
 
     def above(self, *ids: str) -> list[str]:
         """Everything that rests on these chunks, nearest first."""

@@ -1,9 +1,14 @@
-"""Telling fenced code from the rest of a Markdown text."""
+"""Telling code and displayed mathematics from the rest of a Markdown text."""
 
 import re
 from collections.abc import Iterator
 
 _FENCE = re.compile(r"^[ \t]*(`{3,}(?![^\n]*`)|~{3,})([^\n]*)$", re.MULTILINE)
+_DISPLAYED = re.compile(
+    r"\$\$[^$\0]{1,20000}+\$\$|\\\[(?:(?!\\[\[\]])[^\0]){1,20000}+\\\]"
+    r"|\\begin\{((?:equation|align|gather|multline|eqnarray|verbatim|lstlisting)\*?)\}"
+    r"(?:(?!\\(?:begin|end)\{\1\})[^\0]){1,20000}+\\end\{\1\}"
+)
 
 
 def _fences(text: str) -> Iterator[tuple[int, int | None, str]]:
@@ -33,3 +38,18 @@ def blank_code(text: str, *, unclosed: bool = True) -> str:
             pieces += [text[position:start], "\n" * (end - start)]
             position = end
     return "".join(pieces) + text[position:]
+
+
+def masked(text: str) -> str:
+    """The text with each block of code or mathematics turned into one long word, at the same offsets."""
+    pieces, position = [], 0
+    for start, end, _ in _fences(text):
+        end = len(text) if end is None else end
+        pieces += [text[position:start], "\0" * (end - start)]
+        position = end
+    return _DISPLAYED.sub(lambda match: "\0" * len(match[0]), "".join(pieces) + text[position:])
+
+
+def fenced(code: str, language: str) -> str:
+    fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", code)))
+    return f"{fence}{language}\n{code}\n{fence}"

@@ -1,10 +1,14 @@
 """A thread: one conversation or note, and how far it has been extracted."""
 
+import re
 from collections import Counter
 from typing import NamedTuple
 
 from fano_git.core.chunk import ID
 from fano_git.core.text import fingerprint, normalise
+
+ANSWERER = "fano"  # the role of a reply that `fano chat` gave
+CITED_CHUNK = re.compile(r"^\[\^(\d+)\]: chunk (?:\S+: )?(\S+): (.*)$", re.MULTILINE)
 
 
 class Exchange(NamedTuple):
@@ -46,6 +50,10 @@ class Thread(NamedTuple):
     def waiting(self) -> bool:
         untouched = not self.chunks_extracted and not self.exchanges_extracted
         return untouched or self.exchanges_extracted < self.answered
+
+
+def footnote(number: int, kind: str, place: str, text: str) -> str:
+    return f"[^{number}]: {kind} {place}: {text}"
 
 
 def thread_id(name: str) -> str:

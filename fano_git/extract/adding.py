@@ -38,6 +38,7 @@ def add(
     tags: Sequence[str],
     dependencies: Sequence[str],
     assumed: bool,
+    by_agent: bool,
 ) -> Added:
     insight = _claim(text)
     with repository.transaction() as transaction:
@@ -55,6 +56,7 @@ def add(
             pending_dependencies=with_items(
                 (), *(chunks.pending_entry(redact(printable(each)), links) for each in named if each.strip())
             ),
+            extracted_by="agent" if by_agent else None,
             created_at=now(),
         )
         if assumed:

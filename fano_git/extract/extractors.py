@@ -10,8 +10,10 @@ from fano_git.extract import asking, neutral, offline, windows
 from fano_git.extract.proposal import Proposals
 from fano_git.extract.source import Source
 from fano_git.index.sidecar import Index
-from fano_git.llm import insights, prompts
+from fano_git.llm import insights
+from fano_git.llm.council import Council
 from fano_git.llm.endpoint import Ask
+from fano_git.llm.nuggets import extraction
 from fano_git.store.repository import Repository
 
 
@@ -74,10 +76,9 @@ def chosen(
         writer = Pasted(reply)
     elif settings.llm.provider and not offline:
         from fano_git.extract.model import ModelExtractor
-        from fano_git.llm.client import connect
 
         writer = ModelExtractor(
-            connect(repository, settings.llm, ask), settings, index, repository.private / "replies"
+            Council(repository, settings.llm, ask), settings, index, repository.private / "replies"
         )
     return Neutral(writer) if settings.chunking.mode == "neutral" else writer or Offline()
 
@@ -87,6 +88,6 @@ def prompt_to_paste(source: Source, graph: Graph, settings: Settings, index: Ind
         raise FanoError("this thread has no reply to extract from.", source.thread.path)
     text = windows.whole(source)
     if settings.chunking.mode == "neutral":
-        return prompts.extraction(text, [], None)
+        return extraction.as_text(settings.llm, text, [], None)
     [axioms] = asking.relevant_axioms([text], graph, index, settings.dependencies.max_blessed_in_prompt)
-    return prompts.extraction(text, axioms, settings.chunking.max_insights_per_thread)
+    return extraction.as_text(settings.llm, text, axioms, settings.chunking.max_insights_per_thread)

@@ -10,6 +10,7 @@ from fano_git.core.text import gist, normalise, shorten
 from fano_git.core.wording import disagreement, wording
 from fano_git.extract import english, evidence
 from fano_git.extract.proposal import Dropped, Proposal
+from fano_git.extract.restating import restated
 from fano_git.extract.source import Source
 
 
@@ -54,6 +55,8 @@ class Gate:
                 verdict = f"over the cap of {cap} (`max_insights_per_thread`)"
             else:
                 verdict = self._fault(proposal) or _grounded(proposal, source)
+            if isinstance(verdict, Proposal) and (cited := restated(verdict, source.thread)):
+                verdict = f"restates {cited}, which the answer cites"
             if isinstance(verdict, str):
                 dropped.append(Dropped(source.thread.id, proposal.insight, verdict))
             else:

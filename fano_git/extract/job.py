@@ -17,8 +17,8 @@ from fano_git.extract.gate import Gate
 from fano_git.extract.proposal import Dropped, Proposals
 from fano_git.extract.source import Source
 from fano_git.index.sidecar import Index
-from fano_git.store import chunk_file, thread_file
-from fano_git.store.repository import Repository, ThreadEntry
+from fano_git.store import chunk_file
+from fano_git.store.repository import Repository, ThreadEntry, as_source, updated_source
 
 _BATCH_CHARACTERS = 5_000_000
 
@@ -92,13 +92,13 @@ class Job:
             extracted = 0
             for source, proposals in proposed:
                 text = transaction.read(source.thread.path)
-                thread = thread_file.parse(text)
+                thread = as_source(source.thread.path, text)
                 if thread.exchanges_extracted != source.thread.exchanges_extracted:
                     continue  # another run has extracted it meanwhile
                 made = self._admit(source, proposals, gate, links)
                 note = None if made or thread.id in fruitful else _no_insights(source, proposals)
                 if (marked := _marked(thread, source, note)) != thread:
-                    transaction.write(source.thread.path, thread_file.update(text, marked))
+                    transaction.write(source.thread.path, updated_source(text, marked))
                 self.result.threads.append(Outcome(thread.id, thread.topic, len(made), note))
                 new += made
                 extracted += 1

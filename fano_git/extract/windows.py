@@ -7,6 +7,7 @@ from typing import NamedTuple
 from fano_git.core.secrets import redact
 from fano_git.core.text import INVISIBLE, one_line, shorten
 from fano_git.extract.source import Source
+from fano_git.llm.budget import tokens
 
 _PROMPT_ENDS = 250  # characters kept from each end of a prompt, which often replays the whole thread
 _MOST_OBJECTIONS = 3
@@ -16,12 +17,6 @@ _SCRAPS = re.compile(r"(?:\n[^\n]{1,3}(?=\n)){2,}\n")
 class Window(NamedTuple):
     text: str
     exchanges: range
-
-
-def tokens(text: str) -> int:
-    """A cautious estimate that needs no tokenizer: digits and symbols cost far more than letters."""
-    dense = len(re.findall(r"[^A-Za-z ]", text))
-    return (len(text) - dense) // 4 + dense + (len(text.encode(errors="replace")) - len(text)) // 4 + 1
 
 
 def whole(source: Source) -> str:

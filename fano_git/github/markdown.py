@@ -12,9 +12,11 @@ from fano_git.core.text import printable, shorten
 
 if TYPE_CHECKING:
     from fano_git.github.ledger import Cover
+    from fano_git.trees.ingesting import Ingest, Ingested
 
 _LONGEST_BODY = 60_000  # GitHub takes 65,536 characters
 _LONGEST_SUMMARY = 200_000  # and 1 MiB, which this is at four bytes each
+_MOST_FRAGMENTS = 60
 _LINKED = re.compile(r"@|#|(?i:GH-|www)|:(?=//)")
 _HOW = """\
 Open each file, fill in its `rating:` line with `⚡` (blessed), `?` (interesting) or `✗` (discard), and commit
@@ -45,6 +47,23 @@ def extraction_body(
 
     record = "\n".join(["<!--", *map(str, covers), "-->"])
     return _fitted([f"{record}\n{_HOW}", *sections()], _LONGEST_BODY)
+
+
+def ingest_body(result: "Ingest") -> str:
+    def described(each: "Ingested") -> str:
+        lines = [
+            f"### {inert(each.title)}" + " (a new version)" * (each.status == "version"),
+            f"From {inert(each.source)}, into {inert(each.folder)} ({each.confidence:.2f}):",
+            f"{inert(each.reason)}\n",
+            *(f"- Warning: it {inert(warning)}" for warning in each.warnings),
+            *(f"{'  ' * (part.depth - 1)}- {inert(part.title)}" for part in each.fragments[:_MOST_FRAGMENTS]),
+        ]
+        return "\n".join([*lines, *(["- ..."] if each.fragments[_MOST_FRAGMENTS:] else []), ""])
+
+    opening = (
+        "Merge this to accept these splits and places. To change one, edit or move its file on this branch.\n"
+    )
+    return _fitted([opening, *map(described, result.changes)], _LONGEST_BODY)
 
 
 def summary(sections: Iterable[tuple[str, list[str]]]) -> str:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from fano_git.core.errors import FanoError
 from fano_git.core.secrets import redact
+from fano_git.llm import budget
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -26,7 +27,7 @@ Vectors = NDArray[np.float32]
 MODEL = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 DIMENSIONS = 384
-_MAX_TOKENS = 256
+MAX_TOKENS = 256
 _TOKENS_PER_BATCH = 512
 _REMEMBERED = 50_000
 
@@ -49,6 +50,9 @@ class Embedder(ABC):
                 zip(new, vectors / np.linalg.norm(vectors, axis=1, keepdims=True), strict=True)
             )
         return np.stack([self._known[text] for text in texts])
+
+    def tokens(self, text: str) -> int:
+        return budget.tokens(text)
 
     @abstractmethod
     def _embed(self, texts: list[str]) -> Vectors: ...
@@ -74,12 +78,16 @@ class LocalEmbedder(Embedder):
                 vectors[batch] = self._session.run(None, inputs)[0].mean(axis=1)
         return vectors
 
+    def tokens(self, text: str) -> int:
+        """At most `MAX_TOKENS`."""
+        return len(self.tokenizer.encode(text))
+
     @cached_property
     def tokenizer(self) -> "CompiledTokenizer":
         from tokenizers import Tokenizer, Truncation
 
         tokenizer = Tokenizer.from_file(_model_file("tokenizer.json"))
-        tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=_MAX_TOKENS)
+        tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=MAX_TOKENS)
         return tokenizer.compile()
 
     @cached_property

@@ -12,11 +12,14 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import numpy as np
+
 from fano_git.core.errors import FanoError
 from fano_git.core.progress import Progress
 from fano_git.core.settings import Settings
 from fano_git.core.text import fingerprint, shorten
 from fano_git.index import embedders
+from fano_git.index.embedders import Vectors
 from fano_git.llm.endpoint import Ask
 from fano_git.store.repository import Repository
 
@@ -26,6 +29,8 @@ if TYPE_CHECKING:
 SERVER_VARIABLE = "FANO_CHROMA_URL"
 _BATCH = 4000  # Chroma refuses more than 5,461
 _EMBEDDED_TOGETHER = 1000
+_PASSAGES = "fano-passages"
+
 T = TypeVar("T")
 
 
@@ -45,11 +50,16 @@ class Index:
 
         return embedders.RemoteEmbedder(connect(self._repository, self._settings, self._ask))
 
+    @property
+    def context_tokens(self) -> int:
+        """How much of a text the embedding model reads."""
+        return self._settings.context_tokens if self._settings.provider else embedders.MAX_TOKENS
+
     def nearest(
         self, queries: Sequence[str], among: Iterable[str], limit: int
     ) -> list[list[tuple[str, float]]]:
         """For each query, the most similar of the texts with their cosines, best first."""
-        texts = {_key(text): text for text in among}
+        texts = {key_of(text): text for text in among}
         if not texts or not queries or not limit:
             return [[] for _ in queries]
         vectors = self.embed(queries)
@@ -74,22 +84,43 @@ class Index:
 
         return self._use(search)
 
-    def _add_missing(self, collection: "Collection", texts: dict[str, str]) -> None:
-        keys, missing = list(texts), []
+    def vectors(
+        self, texts: Sequence[str], *, claims: bool = False, progress: Progress | None = None
+    ) -> Vectors:
+        """Each text's vector, embedded only if Chroma lacks it. Claims share theirs with `nearest`."""
+        keyed = {key_of(text): text for text in texts}
+
+        def fetch(collection: "Collection") -> dict[str, Vectors]:
+            found = self._add_missing(collection, keyed, progress)
+            stored = [key for key in keyed if key not in found]
+            for start in range(0, len(stored), _BATCH):
+                result: Any = collection.get(ids=stored[start : start + _BATCH], include=["embeddings"])
+                found |= zip(result["ids"], result["embeddings"], strict=True)
+            return found
+
+        found = self._use(fetch, "fano" if claims else _PASSAGES) if texts else {}
+        return np.array([found[key_of(text)] for text in texts], np.float32)
+
+    def _add_missing(
+        self, collection: "Collection", texts: dict[str, str], progress: Progress | None = None
+    ) -> dict[str, Vectors]:
+        keys, missing, added = list(texts), [], dict[str, Vectors]()
         for start in range(0, len(keys), _BATCH):
             batch = keys[start : start + _BATCH]
             present = set(collection.get(ids=batch, include=[])["ids"])
             missing += [key for key in batch if key not in present]
         for start in range(0, len(missing), _EMBEDDED_TOGETHER):
             batch = missing[start : start + _EMBEDDED_TOGETHER]
-            self._progress("Indexing", start, len(missing))
-            collection.upsert(batch, self.embed([texts[key] for key in batch]))
-            self._progress("Indexing", start + len(batch), len(missing))
+            (progress or self._progress)("Indexing", start, len(missing))
+            collection.upsert(batch, vectors := self.embed([texts[key] for key in batch]))
+            added |= zip(batch, vectors, strict=True)
+            (progress or self._progress)("Indexing", start + len(batch), len(missing))
+        return added
 
-    def _use(self, work: Callable[["Collection"], T]) -> T:
+    def _use(self, work: Callable[["Collection"], T], shelf: str = "fano") -> T:
         if address := os.environ.get(SERVER_VARIABLE):
             try:
-                with self._opened(address) as collection:
+                with self._opened(address, shelf) as collection:
                     return work(collection)
             except FanoError:
                 raise
@@ -99,19 +130,19 @@ class Index:
         # Embedded Chroma is not safe across processes, so it is opened and closed under a lock.
         with self._repository.lock("index.lock"):
             try:
-                return self._embedded(work)
+                return self._embedded(work, shelf)
             except (FanoError, KeyboardInterrupt):
                 raise
             except BaseException:  # a damaged store can make Chroma panic, which is no Exception
-                return self._embedded(work)
+                return self._embedded(work, shelf)
 
-    def _embedded(self, work: Callable[["Collection"], T]) -> T:
+    def _embedded(self, work: Callable[["Collection"], T], shelf: str) -> T:
         """A store is trusted only while its files are as the last successful use left them."""
         seal = self._folder.with_suffix(".seal")
         if not seal.exists() or seal.read_text() != self._state():
             shutil.rmtree(self._folder, ignore_errors=True)
         seal.unlink(missing_ok=True)
-        with self._opened(None) as collection:
+        with self._opened(None, shelf) as collection:
             result = work(collection)
         seal.write_text(self._state())
         return result
@@ -121,7 +152,7 @@ class Index:
         return fingerprint(*(f"{name} {stat.st_size} {int(stat.st_mtime)}" for name, stat in found))
 
     @contextmanager
-    def _opened(self, address: str | None) -> Iterator["Collection"]:
+    def _opened(self, address: str | None, shelf: str) -> Iterator["Collection"]:
         import chromadb
         from chromadb.api.shared_system_client import SharedSystemClient
 
@@ -129,6 +160,10 @@ class Index:
         unconfigured: dict[str, Any] = {"_env_file": None}
         settings = chromadb.config.Settings(anonymized_telemetry=False, **unconfigured)
         client: Any = None
+        # Passages are only ever fetched by key, so the least graph will do, and is built many times faster.
+        graph: Any = {"space": "cosine"} | (
+            {"ef_construction": 2, "max_neighbors": 2} if shelf == _PASSAGES else {}
+        )
         try:
             client = (
                 chromadb.HttpClient(address, settings=settings)
@@ -136,8 +171,8 @@ class Index:
                 else chromadb.PersistentClient(self._folder, settings)
             )
             yield client.get_or_create_collection(
-                f"fano-{fingerprint(self.embed.name)}",
-                configuration={"hnsw": {"space": "cosine"}},
+                f"{shelf}-{fingerprint(self.embed.name)}",
+                configuration={"hnsw": graph},
                 embedding_function=None,
             )
         finally:
@@ -147,5 +182,5 @@ class Index:
                 SharedSystemClient.clear_system_cache()
 
 
-def _key(text: str) -> str:
+def key_of(text: str) -> str:
     return hashlib.blake2b(text.encode(errors="replace"), digest_size=12).hexdigest()

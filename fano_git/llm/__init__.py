@@ -1,1 +1,1 @@
-"""Language models: where they are, one client for all of them, and one module for each task."""
+"""Language models: where they are, one client for all of them, and one function for each task."""

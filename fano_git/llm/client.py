@@ -4,42 +4,23 @@ import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import openai
 from openai.types.chat import ChatCompletion
-from pydantic import BaseModel
 
 from fano_git.core.errors import FanoError
 from fano_git.core.secrets import redact
 from fano_git.core.settings import Service
 from fano_git.core.text import shorten
 from fano_git.llm.endpoint import Ask, Endpoint
+from fano_git.llm.failures import CutOff, ModelError, NoSchemaSupport, PoorReply, WrongShape
+from fano_git.llm.repair import Shape
 from fano_git.readers.cleaning import without_thinking
 from fano_git.store.repository import Repository
 
-Shape = TypeVar("Shape", bound=BaseModel)
-
 _EMBEDDING_BATCH = 128
 _SMALLEST_CONTEXT = 500
-
-
-class ModelError(FanoError):
-    """A request that gave no usable answer. Its work is left to be tried again."""
-
-
-class NoSchemaSupport(ModelError):
-    pass
-
-
-class CutOff(ModelError):
-    pass
-
-
-class WrongShape(ModelError):
-    def __init__(self, reply: str) -> None:
-        super().__init__("the model's reply is not in the format that was asked for.")
-        self.reply = reply
 
 
 def connect(repository: Repository, service: Service, ask: Ask | None) -> "Client":
@@ -58,6 +39,7 @@ class Client:
         self._cap_parameter = "max_completion_tokens" if endpoint.provider == "openai" else "max_tokens"
         self._temperature: dict[str, float] = {"temperature": 0}
         self._hopeless: ModelError | None = None
+        self.last_prompt = self.last_reply = ""  # for diagnostics
         self._api = openai.OpenAI(
             base_url=endpoint.address,
             api_key=endpoint.key or "none",
@@ -78,6 +60,29 @@ class Client:
         return (
             self._complete([{"role": "user", "content": prompt}], max_tokens).choices[0].message.content or ""
         )
+
+    def stream(self, prompt: str, max_tokens: int) -> Iterator[str]:
+        """The reply as it comes, without the model's thinking."""
+        messages = [{"role": "user", "content": prompt}]
+        options = {"stream": True, "stream_options": {"include_usage": True}}
+        whole = shown = ""
+        ending, read = None, 0
+        with self._explained(), self._request(messages, max_tokens, options) as events:
+            for event in events:
+                read = event.usage.prompt_tokens if event.usage else read
+                for choice in event.choices or []:
+                    ending = choice.finish_reason or ending
+                    self.last_reply = whole = whole + ((choice.delta and choice.delta.content) or "")
+                # What may be the start of a tag waits for the rest of it.
+                visible = re.sub(r"</?\w*$" if not ending else "$", "", without_thinking(whole).lstrip())
+                if new := visible.removeprefix(shown) if not shown.startswith(visible) else "":
+                    shown = visible
+                    yield new
+        if not ending:
+            raise ModelError(f"{self.name} stopped before the end of its reply. Ask again.")
+        self._require_whole(messages, read, ending, max_tokens)
+        if not shown:
+            raise WrongShape(whole)
 
     def structured(self, prompt: str, shape: type[Shape], max_tokens: int) -> Shape:
         import instructor
@@ -116,23 +121,30 @@ class Client:
 
     def _complete(self, messages: list[Any], max_tokens: int, **options: Any) -> ChatCompletion:
         with self._explained():
-            completion = self._request(messages, max_tokens, options)
+            completion: ChatCompletion = self._request(messages, max_tokens, options)
         if error := getattr(completion, "error", None):
             raise ModelError(f"{self.name} answered: {self._quoted(error)}.")
         if not getattr(completion, "choices", None) or not completion.choices[0].message:
             raise ModelError(f"{self.name} sent something other than a chat completion. Check its address.")
-        if completion.usage and self._was_truncated(messages, completion.usage.prompt_tokens or 0):
-            raise ModelError(
-                f"the server read only {completion.usage.prompt_tokens} tokens of the prompt. Lower "
-                "`llm.context_tokens`, or enlarge the model's context (for Ollama, OLLAMA_CONTEXT_LENGTH)."
-            )
         choice = completion.choices[0]
-        if choice.finish_reason == "length":
-            raise CutOff(f"the reply was cut off at {max_tokens} tokens. Raise `llm.max_output_tokens`.")
-        if choice.finish_reason == "content_filter" or choice.message.refusal:
-            raise ModelError(f"{self.name} refused to answer.")
+        self.last_reply = choice.message.content or ""
+        ending = "content_filter" if choice.message.refusal else choice.finish_reason
+        self._require_whole(
+            messages, (completion.usage and completion.usage.prompt_tokens) or 0, ending, max_tokens
+        )
         choice.message.content = without_thinking(choice.message.content or "").strip()
         return completion
+
+    def _require_whole(self, messages: list[Any], read: int, ending: str, max_tokens: int) -> None:
+        if self._was_truncated(messages, read):
+            raise ModelError(
+                f"the server read only {read} tokens of the prompt. Lower "
+                "`llm.context_tokens`, or enlarge the model's context (for Ollama, OLLAMA_CONTEXT_LENGTH)."
+            )
+        if ending == "length":
+            raise CutOff(f"the reply was cut off at {max_tokens} tokens. Raise `llm.max_output_tokens`.")
+        if ending == "content_filter":
+            raise PoorReply(f"{self.name} refused to answer.")
 
     def _was_truncated(self, messages: list[Any], read: int) -> bool:
         """Ollama drops the start of an over-long prompt and reports no error, only how much it read."""
@@ -140,21 +152,21 @@ class Client:
         filled_its_context = self.endpoint.provider == "ollama" and read.bit_count() == 1 and read >= 2048
         return filled_its_context or _SMALLEST_CONTEXT <= read < words
 
-    def _request(self, messages: list[Any], max_tokens: int, options: dict[str, Any]) -> ChatCompletion:
+    def _request(self, messages: list[Any], max_tokens: int, options: dict[str, Any]) -> Any:
         """Servers differ in what they accept, and their refusal says more than a model's name does."""
         refused: set[str] = set()
+        self.last_prompt = messages[-1]["content"]
         while True:
             tuning: dict[str, Any] = {self._cap_parameter: max_tokens, **self._temperature}
             try:
-                reply: ChatCompletion = self._api.chat.completions.create(
+                return self._api.chat.completions.create(
                     model=self.endpoint.model, messages=messages, **tuning, **options
                 )
-                return reply
             except openai.APIStatusError as error:
                 complaint = f"{error.param} {error.message}"
                 if error.status_code not in (400, 422, 500, 501):
                     raise
-                if options and re.search(
+                if "response_format" in options and re.search(
                     "response_format|schema|grammar|structured", complaint, re.IGNORECASE
                 ):
                     raise NoSchemaSupport(error.message) from None
@@ -194,6 +206,8 @@ class Client:
             if error.status_code in (401, 403, 404) or error.code == "insufficient_quota":
                 self._hopeless = failure
             raise failure from None
+        except openai.APIError as error:
+            raise ModelError(f"{self.name} answered: {self._quoted(error.message)}.") from None
         except (openai.OpenAIError, ValueError) as error:
             raise ModelError(
                 f"{self.name} sent a reply that cannot be read ({type(error).__name__})."

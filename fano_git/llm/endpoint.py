@@ -73,9 +73,12 @@ class Endpoint:
         given = answers.read_text().splitlines() if answers.exists() else []
         if answer in given:
             return
-        if not (ask and ask(f"Send text from this repository to {self.provider} ({self.host}) from now on?")):
+        if not (
+            ask and ask(f"Send text from {repository.name} to {self.provider} ({self.host}) from now on?")
+        ):
             raise FanoError(
-                f"the settings name {self.provider} ({self.host}), and you have not let text go there. "
+                f"the settings name {self.provider} ({self.host}), and you have not let the text of "
+                f"{repository.name} go there. "
                 f"Run this on a terminal and answer yes, or set FANO_ALLOW_PROVIDER={self.provider}."
             )
         answers.parent.mkdir(exist_ok=True)

@@ -9,6 +9,7 @@ from fano_git.core.chunk import CONFIDENCES, TYPES
 from fano_git.core.errors import FanoError
 from fano_git.core.sentences import prose
 from fano_git.core.text import one_line
+from fano_git.llm.repair import read_json
 from fano_git.readers.cleaning import without_thinking
 
 _LABEL = re.compile(
@@ -65,8 +66,8 @@ def parse(reply: str) -> Insights:
     reply = without_thinking(reply)
     if (start := re.search(r'\{\s*"insights"', reply)) and not _LABEL.search(reply[: start.start()]):
         try:
-            return Insights.model_validate_json(reply[start.start() : reply.rfind("}") + 1])
-        except ValueError:
+            return read_json(reply[start.start() :], Insights)
+        except (ValueError, RecursionError):
             raise FanoError("the reply's JSON is cut off or has the wrong fields.") from None
     blocks, refusal = _blocks(reply)
     if any(_PLACEHOLDER.search(block["insight"]) for block in blocks):

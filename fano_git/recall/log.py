@@ -14,7 +14,6 @@ from fano_git.core.graph import Graph
 from fano_git.core.ideas import recall_confidence
 from fano_git.core.text import fingerprint, slug
 from fano_git.core.times import parse_time
-from fano_git.store import snapshot
 from fano_git.store.fields import flag
 from fano_git.store.repository import Repository
 
@@ -44,7 +43,7 @@ def append(repository: Repository, attempts: list[Attempt]) -> str | None:
 
 def read(repository: Repository, graph: Graph, only: str = "") -> dict[str, list[Attempt]]:
     """Everyone's attempts or one person's, oldest first, by chunk. A merged chunk's count for its keeper."""
-    source = snapshot.on_disk(repository.git, repository.root, f"{FOLDER}/{only}")
+    source = repository.now().files.within(f"{FOLDER}/{only}".rstrip("/"))
     paths = [path for path in source.blobs if path.endswith(".jsonl")]
     attempts = [
         attempt

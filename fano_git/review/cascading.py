@@ -19,7 +19,7 @@ class Cascade(NamedTuple):
 
 
 def apply(repository: Repository, *, staged: bool) -> Cascade:
-    with repository.lock():
+    with repository.transaction():
         state = State.staged(repository) if staged else State.on_disk(repository)
         earlier = State.committed(repository)
         graph = state.chunks.graph

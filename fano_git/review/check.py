@@ -69,6 +69,7 @@ def _issues(
 
 def _structural(state: State, chunks: list[Chunk]) -> Iterator[Issue]:
     yield from rules.unreadable(state)
+    yield from rules.read_only(state)
     yield from rules.wording(chunks)
     yield from rules.duplicates(state)
     yield from rules.cycles(state.chunks.graph)
@@ -83,8 +84,8 @@ def _former_issues(old: State, changed: list[Chunk]) -> Iterator[Issue]:
 
 def _quoting(state: State, earlier: list[State], touched: set[str]) -> list[Chunk]:
     """The chunks whose quotes this commit could break: it changes them or their thread."""
-    threads = {entry.id for entry in state.threads.entries.values() if entry.path in touched}
-    threads |= {name for old in earlier for name in old.threads.entries} - state.threads.entries.keys()
+    threads = {entry.id for entry in state.sources.values() if entry.path in touched}
+    threads |= {name for old in earlier for name in old.sources} - state.sources.keys()
     return [
         chunk for chunk in state.chunks.files if chunk.path in touched or chunk.source_thread_id in threads
     ]

@@ -44,7 +44,7 @@ def in_order(graph: Graph) -> list[Chunk]:
 def excerpts(chunk: Chunk, thread: Thread) -> list[Excerpt]:
     """Each passage of the quote with the words around it. One that is no longer there has none."""
     cited = [thread.exchanges[n] for n in chunk.source_exchange_indices if n < len(thread.exchanges)]
-    replies = [normalise(exchange.reply) for exchange in cited or thread.exchanges]
+    replies = [normalise(exchange.reply) for exchange in (*cited, *thread.exchanges)]
     found = []
     for part in quoted_passages(chunk.quote):
         if part and (reply := next((text for text in replies if part in text), None)):

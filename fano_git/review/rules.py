@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from fano_git.core import atomicity
@@ -12,7 +13,7 @@ from fano_git.core.graph import Graph
 from fano_git.core.hedges import hedge_in
 from fano_git.core.text import normalise, shorten
 from fano_git.review.state import State, owed_stamp
-from fano_git.store import thread_file
+from fano_git.store.repository import as_source
 
 
 class Issue(NamedTuple):
@@ -33,8 +34,19 @@ def _issue(chunk: Chunk, key: str, rule: str, severity: Severity, message: str, 
 
 def unreadable(state: State) -> Iterator[Issue]:
     ids = state.chunks.unreadable
-    for finding in [*state.chunks.findings, *state.threads.findings]:
+    for finding in [*state.chunks.findings, *state.threads.findings, *state.library.findings]:
         yield Issue(*finding, frozenset([(ids.get(finding.path) or finding.path, finding.message)]))
+
+
+def read_only(state: State) -> Iterator[Issue]:
+    for document in state.library.documents.values():
+        if document.edited and document.edit_mode == "readonly":
+            message = (
+                "this document is read-only, and its text has changed. "
+                "Undo the edit and ingest the changed source, or set `edit_mode: editable`."
+            )
+            fact = ("readonly", document.id, state.files.blobs[document.path])
+            yield Issue(document.path, "", "readonly", "error", message, frozenset([fact]))
 
 
 def wording(chunks: list[Chunk]) -> Iterator[Issue]:
@@ -155,13 +167,18 @@ def quotes(state: State, chunks: list[Chunk]) -> Iterator[Issue]:
             if source.quote and source.source_thread_id:
                 by_thread[source.source_thread_id].append((chunk, source))
     for thread_id, citing in by_thread.items():
-        entry = state.threads.entries.get(thread_id)
-        exchanges = thread_file.parse(state.texts([entry.path])[entry.path]).exchanges if entry else ()
+        entry = state.sources.get(thread_id)
+        exchanges = as_source(entry.path, state.texts([entry.path])[entry.path]).exchanges if entry else ()
+        # A new version of a document may have the same words on another page.
+        renumbered = thread_id in state.library.documents
         said = [normalise(f"{exchange.prompt}\n{exchange.reply}") for exchange in exchanges]
         for chunk, source in citing:
             cited = [said[number] for number in source.source_exchange_indices if number < len(said)]
             parts = quoted_passages(source.quote)
-            if not all(any(part in text for text in cited or said) for part in parts):
+            if not all(
+                any(part in text for text in chain(cited, said if renumbered or not cited else ()))
+                for part in parts
+            ):
                 cause = f"is no longer in {entry.path}" if entry else f"cites {thread_id}, which is not here"
                 yield _issue(
                     chunk,

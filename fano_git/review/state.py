@@ -1,32 +1,26 @@
 """The repository at one moment: on disk, staged, or in a commit."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 from fano_git.core.chunk import Chunk
 from fano_git.core.errors import FanoError
-from fano_git.store import chunk_file, files, front_matter, history, snapshot, thread_file
-from fano_git.store.repository import Chunks, Repository, Threads
-from fano_git.store.snapshot import Snapshot
+from fano_git.store import files, front_matter, history, snapshot
+from fano_git.store.repository import Contents, Repository
 
 
-@dataclass
-class State:
-    repository: Repository
-    files: Snapshot
-
+class State(Contents):
     @classmethod
     def on_disk(cls, repository: Repository) -> Self:
-        return cls(repository, snapshot.on_disk(repository.git, repository.root, "knowledge"))
+        return cls(repository, repository.now().files)
 
     @classmethod
     def staged(cls, repository: Repository) -> Self:
-        return cls(repository, snapshot.staged(repository.git, "knowledge"))
+        return cls(repository, snapshot.staged(repository.git, snapshot.FOLDER))
 
     @classmethod
     def at(cls, repository: Repository, commit: str) -> Self:
-        return cls(repository, snapshot.committed(repository.git, commit, "knowledge"))
+        return cls(repository, snapshot.committed(repository.git, commit, snapshot.FOLDER))
 
     @classmethod
     def committed(cls, repository: Repository) -> list[Self]:
@@ -40,14 +34,6 @@ class State:
         if not commit or not (fork := repository.git.ask("merge-base", commit, "HEAD")):
             raise FanoError(f"{base!r} is not a commit that shares history with this one. Fetch it, in full.")
         return cls.at(repository, fork)
-
-    @cached_property
-    def chunks(self) -> Chunks:
-        return self.repository.chunks(self.files.within(chunk_file.FOLDER))
-
-    @cached_property
-    def threads(self) -> Threads:
-        return self.repository.threads(self.files.within(thread_file.FOLDER))
 
     @cached_property
     def missing(self) -> set[str]:

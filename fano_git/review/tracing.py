@@ -1,7 +1,7 @@
 """Why a chunk stands, what would fall with it, and what has happened to it."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fano_git.core.chunk import ID, RATING_NAMES, Chunk, awaited_id
 from fano_git.core.errors import FanoError
@@ -24,6 +24,26 @@ class Trace(NamedTuple):
     steps: list[Step]
     graph: Graph
 
+    @property
+    def reached(self) -> list[Chunk]:
+        return [self.graph.chunks[s.id] for s in self.steps if not s.repeated and s.id in self.graph.chunks]
+
+    @property
+    def assumptions(self) -> list[str]:
+        return [chunk.id for chunk in self.reached if chunk.assumed and chunk.blessed]
+
+    def as_json(self) -> dict[str, Any]:
+        top = self.steps[0].id
+        return {
+            "id": top,
+            "foundation": self.graph.foundations[top],
+            "assumptions": self.assumptions,
+            "tree": self.steps,
+            "chunks": [
+                self.graph.as_json(chunk) | {"flaws": self.graph.flaws(chunk)} for chunk in self.reached
+            ],
+        }
+
 
 class Impact(NamedTuple):
     chunk: Chunk
@@ -32,6 +52,9 @@ class Impact(NamedTuple):
     weakened_already: list[str]  # by this chunk's fall
     waiting: list[str]
     graph: Graph
+
+    def as_json(self) -> dict[str, Any]:
+        return {"id": self.chunk.id} | {name: getattr(self, name) for name in self._fields[1:-1]}
 
 
 class Event(NamedTuple):

@@ -1,21 +1,23 @@
-"""A knowledge repository: its settings, chunks and threads, and the lock under which they change."""
+"""A knowledge repository: its settings, chunks, threads and trees, and the lock under which they change."""
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fano_git.core.chunk import Chunk
+from fano_git.core.document import TREES, Document, Folder
 from fano_git.core.errors import FanoError, Finding
 from fano_git.core.graph import Graph, complete_id
+from fano_git.core.library import Library
 from fano_git.core.thread import Thread, steps
-from fano_git.store import chunk_file, files, front_matter, snapshot, thread_file
+from fano_git.store import chunk_file, document_file, files, front_matter, snapshot, thread_file, tree_files
 from fano_git.store.cache import Cache
 from fano_git.store.git import Git, GitError
-from fano_git.store.snapshot import Snapshot
+from fano_git.store.snapshot import Snapshot, is_markdown
 from fano_git.store.transaction import Transaction, require_direct
 
 if TYPE_CHECKING:
@@ -63,6 +65,11 @@ class ThreadEntry(NamedTuple):
     steps: tuple[str, ...]
     path: str
 
+    @classmethod
+    def of(cls, thread: Thread) -> "ThreadEntry":
+        counts = len(thread.exchanges), thread.answered, thread.exchanges_extracted
+        return cls(thread.id, thread.topic, *counts, thread.waiting, steps(thread.exchanges), thread.path)
+
 
 @dataclass(frozen=True)
 class Threads:
@@ -77,6 +84,41 @@ class Threads:
         return (
             by_file[0] if by_file else self.entries[complete_id(name, self.entries, "raw_", "thread", hint)]
         )
+
+
+@dataclass
+class Contents:
+    """What one snapshot holds. Each part is read when it is first wanted."""
+
+    repository: "Repository"
+    files: Snapshot
+
+    @cached_property
+    def chunks(self) -> Chunks:
+        return self.repository.chunks(self.files.within(chunk_file.FOLDER))
+
+    @cached_property
+    def threads(self) -> Threads:
+        return self.repository.threads(self.files.within(thread_file.FOLDER))
+
+    @cached_property
+    def library(self) -> Library:
+        return self.repository.library(self.files.within(TREES))
+
+    @cached_property
+    def sources(self) -> dict[str, ThreadEntry | Document]:
+        """Whatever a chunk can quote, by id."""
+        return {**self.library.documents, **self.threads.entries}
+
+    def source(self, name: str) -> ThreadEntry:
+        """A thread, or else a document, by its id or the start of it, or by its file's name."""
+        try:
+            return self.threads.find(name)
+        except FanoError as no_thread:
+            with suppress(FanoError):
+                found = Library(documents=self.library.documents).find(name)
+                return ThreadEntry.of(self.repository.thread(found))
+            raise no_thread from None
 
 
 class Repository:
@@ -94,11 +136,14 @@ class Repository:
         self.root, self.git_dir = Path(root).resolve(), Path(git_dir)
         self.git = Git(self.root)
         self.private = private or self.git_dir / "fano"
+        self.name = "this repository"  # in a question to the user
         self._chunk_cache = Cache(self.private / "chunks.cache")
         self._thread_cache = Cache(self.private / "threads.cache")
-        if Transaction(self.root, self.git_dir).journal.exists():
-            with self.transaction():
-                pass
+        self._document_cache = Cache(self.private / "documents.cache")
+        self._working_tree = snapshot.WorkingTree(self.git, self.root)
+        self._contents: Contents | None = None
+        self._journal = Transaction(self.root, self.git_dir).journal
+        self._recover()
         if initialised and not (self.root / "knowledge").is_dir():
             raise FanoError("this repository has no `knowledge` folder. Run `fano init`.", str(self.root))
 
@@ -112,9 +157,18 @@ class Repository:
         except FanoError as error:
             raise FanoError(error.message, SETTINGS, error.line) from None
 
+    def now(self) -> Contents:
+        """The files as they are on disk. What was read of them is kept until one changes."""
+        self._recover()
+        found = self._working_tree.look()
+        if self._contents is None or self._contents.files is not found:
+            self._contents = Contents(self, found)
+        return self._contents
+
     def chunks(self, source: Snapshot | None = None) -> Chunks:
-        source = source or snapshot.on_disk(self.git, self.root, chunk_file.FOLDER)
-        blobs = {path: blob for path, blob in source.blobs.items() if _is_markdown(path)}
+        if source is None:
+            return self.now().chunks
+        blobs = {path: blob for path, blob in source.blobs.items() if is_markdown(path)}
         found = Chunks([], [], {})
         for path, read in self._chunk_cache.lookup(blobs, source.read, _read_chunk).items():
             if isinstance(read, _Unreadable):
@@ -125,8 +179,9 @@ class Repository:
         return found
 
     def threads(self, source: Snapshot | None = None) -> Threads:
-        source = source or snapshot.on_disk(self.git, self.root, thread_file.FOLDER)
-        blobs = {path: blob for path, blob in source.blobs.items() if _is_markdown(path)}
+        if source is None:
+            return self.now().threads
+        blobs = {path: blob for path, blob in source.blobs.items() if is_markdown(path)}
         found = Threads(
             {}, [path for path in source.blobs if not path.lower().endswith((".md", ".markdown"))], []
         )
@@ -141,19 +196,26 @@ class Repository:
                 found.entries[entry.id] = entry
         return found
 
+    def library(self, source: Snapshot | None = None) -> Library:
+        return tree_files.read(source, self._document_cache) if source else self.now().library
+
+    def document(self, listed: Document) -> Document:
+        """The document with its text."""
+        return document_file.parse(self.read(listed.path))._replace(path=listed.path)
+
     def versions(self, blobs: Iterable[str]) -> dict[str, Chunk]:
         """The chunk in each of these objects of git's history that holds a readable one."""
         found = self.chunks(Snapshot({f"{blob}.md": blob for blob in blobs if blob.strip("0")}, self.git))
         return {chunk.path.removesuffix(".md"): chunk._replace(path="") for chunk in found.files}
 
-    def thread(self, entry: ThreadEntry) -> Thread:
-        return thread_file.parse(self.read(entry.path))._replace(path=entry.path)
+    def thread(self, entry: ThreadEntry | Document | Folder) -> Thread:
+        return as_source(entry.path, self.read(entry.path))
 
     def read(self, path: str) -> str:
         return files.decode_exactly((self.root / path).read_bytes())
 
     def edit(self, chunks: Iterable[Chunk]) -> None:
-        """Bring these chunks' files in line, in the working tree. The caller holds the lock."""
+        """Bring these chunks' files in line, in the working tree. The caller is in a transaction."""
         updated = {chunk.path: updated_text(self.read(chunk.path), chunk) for chunk in chunks}
         for path, text in updated.items():
             files.replace(self.root / path, text.encode(), like=self.root / path)
@@ -177,17 +239,30 @@ class Repository:
             finally:
                 transaction.finish()
 
+    def _recover(self) -> None:
+        """Wait for a commit that is landing, or finish one that was interrupted."""
+        if self._journal.exists():
+            with self.transaction():
+                pass
+
+
+def as_source(path: str, text: str) -> Thread:
+    """A thread, or a document as extraction reads it."""
+    source = document_file.parse(text).as_thread() if path.startswith(TREES) else thread_file.parse(text)
+    return source._replace(path=path)
+
+
+def updated_source(text: str, source: Thread) -> str:
+    if source.path.startswith(TREES):
+        return document_file.update(text, document_file.parse(text)._replace(chunks_extracted=True))
+    return thread_file.update(text, source)
+
 
 def updated_text(text: str, chunk: Chunk) -> str:
     try:
         return chunk_file.update(text, chunk)
     except FanoError as error:
         raise FanoError(error.message, chunk.path, error.line) from None
-
-
-def _is_markdown(path: str) -> bool:
-    lowered = path.lower()
-    return lowered.endswith((".md", ".markdown")) and not lowered.endswith("/readme.md")
 
 
 def _read_chunk(data: bytes) -> tuple[Any, ...] | _Unreadable:
@@ -205,12 +280,4 @@ def _read_thread(data: bytes) -> tuple[tuple[Any, ...] | None, list[tuple[int, s
         thread = thread_file.parse(files.decode_exactly(data))
     except FanoError as error:
         return None, [(error.line, error.message)]
-    return (
-        thread.id,
-        thread.topic,
-        len(thread.exchanges),
-        thread.answered,
-        thread.exchanges_extracted,
-        thread.waiting,
-        steps(thread.exchanges),
-    ), []
+    return ThreadEntry.of(thread)[:-1], []

@@ -30,14 +30,16 @@ def parse(data: bytes) -> Settings:
         return Settings.model_validate(values)
     except ValidationError as invalid:
         error = invalid.errors()[0]
-        key = ".".join(map(str, error["loc"]))
+        key = ".".join(map(str, error["loc"])).removesuffix(".[key]")
         if error["type"] == "extra_forbidden":
             message = f"unknown setting `{key}`. Did you mean `{nearest_key(key)}`?"
         elif error["type"] == "model_type":
             message = f"`{key}` is a section. Put its settings on indented lines below it."
+        elif error["type"] == "tuple_type":
+            message = f"`{key}` is a list. Start each item on a line of its own, with `- `."
         else:
             message = f"`{key}`: {error['msg'].removeprefix('Value error, ')}."
-        raise FanoError(message, line=lines.get(key, 0)) from None
+        raise FanoError(message, line=lines.get(key) or lines.get(key.rpartition(".")[0], 0)) from None
 
 
 def _values(section: yaml.MappingNode, prefix: str, lines: dict[str, int]) -> dict[str, object]:
@@ -48,8 +50,13 @@ def _values(section: yaml.MappingNode, prefix: str, lines: dict[str, int]) -> di
         if prefix + name in lines:
             raise FanoError(f"`{prefix}{name}` appears twice. Keep one.", line=line)
         lines[prefix + name] = line
-        if isinstance(node, yaml.MappingNode):
-            values[name] = _values(node, f"{prefix}{name}.", lines)
-        elif (value := yamls.plain(node, limit=10_000)) is not None:
+        if (value := _value(node, f"{prefix}{name}.", lines)) is not None:
             values[name] = value
     return values
+
+
+def _value(node: yaml.Node, prefix: str, lines: dict[str, int]) -> object:
+    if isinstance(node, yaml.SequenceNode):
+        lines |= {f"{prefix}{number}": item.start_mark.line + 1 for number, item in enumerate(node.value)}
+        return [_value(item, f"{prefix}{number}.", lines) for number, item in enumerate(node.value)]
+    return _values(node, prefix, lines) if isinstance(node, yaml.MappingNode) else yamls.plain(node, limit=1)

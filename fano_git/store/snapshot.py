@@ -2,18 +2,27 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
+from fano_git.core.text import fingerprint
+from fano_git.store.cache import blob_id
 from fano_git.store.git import Git
+
+FOLDER = "knowledge"
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    """`blobs` maps each path to git's id for its content, or to "" where git does not know the content."""
+    """`blobs` maps each path to git's id for its content, or to "" for a new file that is not Markdown."""
 
     blobs: dict[str, str]
     git: Git
     root: Path | None = None  # set when the files are those on disk
+
+    @cached_property
+    def digest(self) -> str:
+        return fingerprint(*self.blobs, *self.blobs.values())
 
     def within(self, folder: str) -> "Snapshot":
         prefix = f"{folder}/"
@@ -27,22 +36,43 @@ class Snapshot:
         return ((self.root / path).read_bytes() for path in paths)
 
 
-def on_disk(git: Git, root: Path, folder: str) -> Snapshot:
+class WorkingTree:
     """Git's index spares reading the files that have not changed."""
-    blobs: dict[str, str] = {}
-    doubtful = set()
-    for record in git.records("ls-files", "-z", "-v", "--stage", "--modified", "--others", "--", folder):
-        if record[0] == "?":
-            doubtful.add(record[2:])
-        elif record.startswith("H 100"):
-            facts, _, path = record.partition("\t")
-            blobs[path] = facts[9:-2]
-        else:  # modified, deleted, unmerged, a link, or a file that git was told not to look at
-            doubtful.add(record.partition("\t")[2])
-    for path in doubtful:
-        blobs.pop(path, None)
-    blobs |= dict.fromkeys(_real_files(root, doubtful), "")
-    return Snapshot(_visible(blobs), git, root)
+
+    def __init__(self, git: Git, root: Path) -> None:
+        self._git, self._root = git, root
+        self._listing: bytes | None = None
+        self._known: dict[str, str] = {}
+        self._doubtful: set[str] = set()
+        self._last: tuple[dict[str, str], Snapshot] | None = None
+
+    def look(self) -> Snapshot:
+        """The very same snapshot for as long as nothing has changed."""
+        listing = self._git.output("ls-files", "-z", "-v", "--stage", "--modified", "--others", "--", FOLDER)
+        if listing != self._listing:
+            self._sort(listing)
+        read = {path: self._blob(path) for path in _real_files(self._root, self._doubtful)}
+        if not self._last or read != self._last[0]:
+            self._last = read, Snapshot(_visible(self._known | read), self._git, self._root)
+        return self._last[1]
+
+    def _sort(self, listing: bytes) -> None:
+        known, doubtful = {}, set()
+        for record in listing.decode(errors="surrogateescape").split("\0")[:-1]:
+            if record[0] == "?":
+                doubtful.add(record[2:])
+            elif record.startswith("H 100"):
+                facts, _, path = record.partition("\t")
+                known[path] = facts[9:-2]
+            else:  # modified, deleted, unmerged, a link, or a file that git was told not to look at
+                doubtful.add(record.partition("\t")[2])
+        for path in doubtful:
+            known.pop(path, None)
+        self._listing, self._known, self._doubtful, self._last = listing, known, doubtful, None
+
+    def _blob(self, path: str) -> str:
+        knowledge = path.lower().endswith((".md", ".markdown")) and "/." not in path
+        return blob_id((self._root / path).read_bytes()) if knowledge else ""
 
 
 def staged(git: Git, folder: str) -> Snapshot:
@@ -69,6 +99,12 @@ def _real_files(root: Path, paths: set[str]) -> Iterator[str]:
 def is_direct(root: Path, path: str) -> bool:
     """Whether the path is reached from the root through no symbolic link."""
     return (root / path).resolve() == root / path
+
+
+def is_markdown(path: str) -> bool:
+    """A README explains its folder, and is no part of the knowledge."""
+    lowered = path.lower()
+    return lowered.endswith((".md", ".markdown")) and not lowered.endswith("/readme.md")
 
 
 def _visible(blobs: dict[str, str]) -> dict[str, str]:

@@ -51,6 +51,10 @@ class Transaction:
         drafted = self._drafts / path
         return files.decode_exactly((drafted if drafted.exists() else self._root / path).read_bytes())
 
+    def exists(self, path: str) -> bool:
+        require_direct(self._root, path)
+        return (self._root / path).is_file()
+
     def write(self, path: str, text: str) -> None:
         self._touch(path)
         drafted = self._drafts / path

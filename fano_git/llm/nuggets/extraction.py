@@ -1,9 +1,18 @@
-"""The extraction prompt."""
+"""The task of extraction."""
 
+import contextlib
 from collections.abc import Sequence
 
+from pydantic import Field, create_model
+
 from fano_git.core.chunk import TYPES, Chunk
+from fano_git.core.errors import FanoError
+from fano_git.core.settings import Llm
 from fano_git.core.text import one_line
+from fano_git.llm import insights
+from fano_git.llm.council import Council, Nugget, prompt
+from fano_git.llm.failures import WrongShape
+from fano_git.llm.insights import Insight, Insights
 
 _RULES = """\
 Extract INDIVIDUAL insights from the exploration below as separate aphorisms.
@@ -34,7 +43,7 @@ EXPLORATION:
 {exploration}
 END OF EXPLORATION
 
-"""
+{format}"""
 _NEUTRAL = """\
 Break the text below into atomic ideas. Extract; do not evaluate.
 
@@ -51,7 +60,7 @@ TEXT:
 {exploration}
 END OF TEXT
 
-"""
+{format}"""
 _AS_TEXT = f"""\
 FORMAT YOUR RESPONSE EXACTLY AS:
 ===
@@ -76,11 +85,38 @@ descriptions]}}], "no_insights": null}}
 If no insights meet the quality bar, leave "insights" empty and say why in "no_insights".
 """
 
+_TOKENS_PER_INSIGHT = 150
 
-def extraction(
-    exploration: str, blessed: Sequence[Chunk], limit: int | None, *, as_json: bool = False
-) -> str:
+EXTRACT_INSIGHTS = Nugget("extract_insights", "smart", "exploration format", _RULES)
+_EXTRACT_IDEAS = Nugget("extract_insights", "smart", "exploration format", _NEUTRAL)
+
+
+def extract_insights(
+    council: Council, exploration: str, blessed: Sequence[Chunk], limit: int | None
+) -> Insights:
     """With no limit, it asks for every idea and no judgement."""
+    fitting = max(3, council.settings.reply_tokens // _TOKENS_PER_INSIGHT)
+    limit = limit and min(limit, fitting)
+    limited = Field(json_schema_extra={"maxItems": limit or 4 * fitting})
+    shape = create_model("Insights", __base__=Insights, insights=(list[Insight], limited))
+    nugget, inputs = _task(exploration, blessed, limit)
+    try:
+        if answer := council.with_schema(nugget, shape, **inputs, format=_AS_JSON):
+            return answer
+    except WrongShape as error:
+        # The server took the schema and ignored it. What it sent may still be readable.
+        with contextlib.suppress(FanoError):
+            return insights.parse(error.reply)
+    return insights.parse(council.text(nugget, **inputs, format=_AS_TEXT))
+
+
+def as_text(settings: Llm, exploration: str, blessed: Sequence[Chunk], limit: int | None) -> str:
+    """The prompt that asks for the `===` format, as a chat window needs it."""
+    nugget, inputs = _task(exploration, blessed, limit)
+    return prompt(nugget, settings, **inputs, format=_AS_TEXT)
+
+
+def _task(exploration: str, blessed: Sequence[Chunk], limit: int | None) -> tuple[Nugget, dict[str, str]]:
     listed = "\n".join(f"- {chunk.id}: {one_line(chunk.insight)}" for chunk in blessed) or "(none yet)"
-    rules = (_RULES if limit else _NEUTRAL).format(limit=limit, blessed=listed, exploration=exploration)
-    return rules + (_AS_JSON if as_json else _AS_TEXT)
+    inputs = {"exploration": exploration, "blessed": listed, "limit": str(limit or "any number of")}
+    return EXTRACT_INSIGHTS if limit else _EXTRACT_IDEAS, inputs

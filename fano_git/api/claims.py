@@ -1,44 +1,37 @@
-"""The Python API. The command line and the hooks do their work through it.
-
-Each method imports its job when it runs, so that a quick command never waits for Chroma or a model client.
-"""
+"""The API's claims: bringing them in, deciding on them, tracing, practising and publishing them."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, get_args
 
 from fano_git.answer import views
+from fano_git.api.documents import Documents
 from fano_git.core.chunk import Chunk, parse_rating
 from fano_git.core.errors import FanoError, Finding
 from fano_git.core.links import Links
-from fano_git.core.progress import Progress, quietly
 from fano_git.core.times import parse_time
-from fano_git.store.repository import Chunks, Repository, Threads
+from fano_git.store.repository import Chunks, Repository, ThreadEntry, Threads
 
 if TYPE_CHECKING:
     from fano_git.answer.context import Context
     from fano_git.core.ideas import Idea
-    from fano_git.core.settings import Settings
     from fano_git.extract.adding import Added
     from fano_git.extract.importing import Import
     from fano_git.extract.job import Extraction, Job
     from fano_git.github.proposing import Proposed
     from fano_git.github.settling import Settled
-    from fano_git.index.sidecar import Index
+    from fano_git.readers.conversation import Skipped
     from fano_git.recall.practice import Card, Recorded
     from fano_git.review.cascading import Cascade
     from fano_git.review.decisions import Decision, Reviewer
     from fano_git.review.diff import Diff
     from fano_git.review.queue import Excerpt
     from fano_git.review.tracing import Event, Impact, Trace
-    from fano_git.scaffold.init import Initialised
     from fano_git.site.building import Built
     from fano_git.site.serving import Preview
-
-__all__ = ["Chunk", "Extracted", "FanoError", "Knowledge", "Resolved", "ideas", "init"]
 
 
 class Extracted(NamedTuple):
@@ -51,37 +44,7 @@ class Resolved(NamedTuple):
     pending: int
 
 
-def init(folder: Path | str = ".", *, install_from: str | None = None) -> Initialised:
-    """Make a knowledge repository, or add one to an existing repository, and commit it."""
-    from fano_git.scaffold.init import init
-
-    return init(Path(folder), install_from)
-
-
-def ideas(text: str) -> list[Idea]:
-    """Every idea of plain text, or of `{id, text}` records as JSON, with no repository or language model."""
-    from fano_git.extract import raw_inputs
-
-    return raw_inputs.ideas(text)
-
-
-class Knowledge:
-    """A knowledge repository. Every call reads the files as they are at that moment.
-
-    `ask` puts a yes-or-no question to the user. Without it, text goes only to providers already allowed.
-    """
-
-    def __init__(
-        self,
-        folder: Path | str = ".",
-        *,
-        ask: Callable[[str], bool] | None = None,
-        progress: Progress = quietly,
-    ) -> None:
-        self._repository = Repository(Path(folder))
-        self._ask, self._progress = ask, progress
-        self.root = self._repository.root
-
+class Claims(Documents):
     def import_(
         self,
         paths: Sequence[Path | str],
@@ -111,16 +74,23 @@ class Knowledge:
         offline: bool = False,
         shard: tuple[int, int] = (1, 1),
     ) -> Extracted:
-        """Import, then extract every waiting thread or only `thread`. `reply` answers `prompt`."""
+        """Import, then extract every waiting thread, or only `thread`. `reply` answers `prompt`.
+
+        A path that is a PDF, or a stored document's file or id, is extracted as a document.
+        """
         from fano_git.extract.importing import Import
         from fano_git.extract.job import Shard
 
         if (redo or reply is not None) and not thread:
             raise FanoError("name the thread to extract.")
         job = self._job(self._repository, reply=reply, offline=offline)
-        imported = self.import_(paths, match=match, since=since) if paths or not thread else Import()
-        threads = self.threads()
-        entries = [threads.find(thread)] if thread else list(threads.entries.values())
+        files, documents, skipped = self._sorted_out(paths, offline)
+        everything = not (paths or thread)
+        imported = self.import_(files, match=match, since=since) if files or everything else Import()
+        imported.skipped += skipped
+        contents = self._repository.now()
+        threads = list(contents.threads.entries.values()) if files or everything else []
+        entries = [contents.source(thread)] if thread else [*threads, *map(contents.source, documents)]
         if redo or (reply is not None and not entries[0].waiting):
             job.starts = {entries[0].id: 0}
         chosen = [
@@ -158,7 +128,8 @@ class Knowledge:
         from fano_git.extract.extractors import prompt_to_paste
         from fano_git.extract.source import Source
 
-        settings, stored = self._repository.settings(), self._repository.thread(self.threads().find(thread))
+        settings = self._repository.settings()
+        stored = self._repository.thread(self.source(thread))
         source = Source(stored, stored.exchanges_extracted if stored.waiting and not redo else 0)
         return prompt_to_paste(source, self.chunks().graph, settings, self._index(settings))
 
@@ -170,13 +141,14 @@ class Knowledge:
         tags: Sequence[str] = (),
         depends_on: Sequence[str] = (),
         assumed: bool = False,
+        by_agent: bool = False,
     ) -> Added:
         """Commit one claim. A dependency is an id or a description; `assumed` blesses the claim."""
         from fano_git.extract import adding
 
         settings = self._repository.settings()
         return adding.add(
-            self._repository, settings, self._index(settings), text, type, tags, depends_on, assumed
+            self._repository, settings, self._index(settings), text, type, tags, depends_on, assumed, by_agent
         )
 
     def resolve(self) -> Resolved:
@@ -196,25 +168,28 @@ class Knowledge:
     def threads(self) -> Threads:
         return self._repository.threads()
 
+    def source(self, name: str) -> ThreadEntry:
+        """A thread or a document, by its id, the start of its id, or its file's name."""
+        return self._repository.now().source(name)
+
     def show(self, chunk_id: str) -> views.Detail:
         """One chunk, with the nearest candidate for each of its pending dependencies."""
-        chunks = self.chunks()
-        return views.detail(chunks.find(chunk_id), chunks.graph, self._index)
+        contents = self._repository.now()
+        return views.detail(contents.chunks.find(chunk_id), contents, self._index)
 
     def status(self) -> views.Status:
         llm = self._repository.settings().llm
         return views.status(
-            self.chunks(), self.threads(), f"{llm.provider}/{llm.model}" if llm.provider else "offline"
+            self._repository.now(), f"{llm.provider}/{llm.model}" if llm.provider else "offline"
         )
 
     def check_model(self) -> list[str]:
         """Send a fixed text to the language and embedding models, and name those that answered."""
-        from fano_git.llm.client import connect
+        from fano_git.llm.council import Tier
 
         settings = self._repository.settings()
-        working = []
-        if settings.llm.provider:
-            client = connect(self._repository, settings.llm, self._ask)
+        council, working = self._council(settings, offline=False), []
+        for client in dict.fromkeys(map(council.client, get_args(Tier))) if council else ():
             client.ping()
             working.append(client.name)
         embedder = self._index(settings).embed
@@ -272,8 +247,8 @@ class Knowledge:
     def quote_in_context(self, chunk: Chunk) -> list[Excerpt]:
         from fano_git.review import queue
 
-        entry = self.threads().entries.get(chunk.source_thread_id or "")
-        return queue.excerpts(chunk, self._repository.thread(entry)) if entry else []
+        source = self._repository.now().sources.get(chunk.source_thread_id or "")
+        return queue.excerpts(chunk, self._repository.thread(source)) if source else []
 
     def why(self, chunk_id: str) -> Trace:
         from fano_git.review import tracing
@@ -332,6 +307,31 @@ class Knowledge:
 
         return Preview(self._repository, port, everything=everything)
 
+    def _sorted_out(
+        self, paths: Sequence[Path | str], offline: bool
+    ) -> tuple[list[Path], list[str], list[Skipped]]:
+        """The files to import, and the documents to extract from. A PDF is ingested to become one."""
+        stored = self.library().documents
+        ids = {self.root / each.path: each.id for each in stored.values()}
+        files: list[Path] = []
+        pdfs: list[Path] = []
+        documents = []
+        for path in map(Path, paths):
+            if path.resolve() in ids:
+                documents.append(ids[path.resolve()])
+            elif not path.exists() and (str(path) in stored or str(path).startswith("doc_")):
+                documents.append(self.library().find(str(path)).id)
+            else:
+                (pdfs if path.suffix.lower() == ".pdf" else files).append(path)
+        if not pdfs:
+            return files, list(dict.fromkeys(documents)), []
+        ingested = self.ingest(pdfs, offline=offline)
+        return (
+            files,
+            list(dict.fromkeys([*documents, *(each.id for each in ingested.documents)])),
+            ingested.skipped,
+        )
+
     def _job(self, repository: Repository, *, reply: str | None = None, offline: bool = False) -> Job:
         from fano_git.extract import extractors
         from fano_git.extract.job import Job
@@ -345,7 +345,7 @@ class Knowledge:
         from fano_git.index import linker
 
         settings = repository.settings()
-        with repository.lock():
+        with repository.transaction():
             links = Links(repository.chunks().graph)
             linker.resolve(
                 links, links.chunks, self._index(settings), settings.dependencies.semantic_match_threshold
@@ -360,8 +360,3 @@ class Knowledge:
 
         self._repository.settings()  # a newer format must not be written to
         return Reviewer(self._repository, self._index)
-
-    def _index(self, settings: Settings | None = None) -> Index:
-        from fano_git.index.sidecar import Index
-
-        return Index(self._repository, settings or self._repository.settings(), self._ask, self._progress)

@@ -1,0 +1,70 @@
+"""Checking an answer's citations against the sources that it was given."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from fano_git.core import sentences
+from fano_git.core.text import shorten
+from fano_git.core.wording import disagreement, mutual_overlap, overlap, wording
+
+CITATION = re.compile(r"\[(\d+)\]")
+
+_BRACKETS = re.compile(r"(\w*)\[(?:\^|[Ss]ources? )?(\d{1,4}(?: ?[,;–-] ?\d{1,4})*)\]")
+_LEAST_SUPPORT = 0.35
+
+
+class Citations:
+    def __init__(self, sources: Sequence[str]) -> None:
+        self._sources, self._all = sources, "\n".join(sources)
+        self.cited: dict[int, None] = {}
+        self.invented: dict[int, None] = {}
+        self._uses: list[tuple[int, int]] = []
+
+    def checked(self, answer: str) -> str:
+        """The answer with `[?]` for each citation of a source that it was not given."""
+        self.cited, self.invented = {}, {}
+        return _BRACKETS.sub(self._checked, answer)
+
+    def doubts(self, answer: str) -> Iterator[str]:
+        """Sentences that their sources do not seem to bear out. Only the wording is compared."""
+        for sentence in sentences.split(before_stops(answer).replace("\n", " ")):
+            numbers = [number for number in map(int, CITATION.findall(sentence)) if number in self.cited]
+            claim = wording(CITATION.sub("", sentence))
+            texts = [self._sources[number - 1] for number in numbers]
+            said = wording(" ".join(texts))
+            close = [each for text in texts for each in map(wording, sentences.split(text))]
+            close = [each for each in close if mutual_overlap(claim, each) >= 0.6]
+            if numbers and (
+                (len(claim.stems) > 2 and overlap(claim, said) < _LEAST_SUPPORT)
+                or set(claim.numbers) - {*said.numbers, "1"}
+                or (close and all(disagreement(claim, each, order=False) for each in close))
+            ):
+                yield f'its source does not seem to say this: "{shorten(sentence, 200)}"'
+
+    def _checked(self, match: re.Match[str]) -> str:
+        word, listed = match.groups()
+        # The `[7,4]` of a code and the `a[1]` of a program are the sources' own words.
+        if (word and match[0] in self._all) or (not listed.isdecimal() and f"[{listed}]" in self._all):
+            return match[0]
+        numbers = list(map(int, re.findall(r"\d+", listed)))
+        if re.fullmatch(r"\d+ ?[–-] ?\d+", listed) and numbers[0] < numbers[1] <= len(self._sources):
+            numbers = list(range(numbers[0], numbers[1] + 1))
+        known = range(1, len(self._sources) + 1)
+        for number in numbers:
+            (self.cited if number in known else self.invented)[number] = None
+        return word + "".join(f"[{number}]" if number in known else "[?]" for number in numbers)
+
+
+def settled(partial_answer: str) -> str:
+    """Without an ending that may yet become a citation."""
+    return re.sub(r"\[[^\[\]]{0,40}\Z", "", partial_answer)
+
+
+def without_references(source: str) -> str:
+    """A paper's own `[2]`, copied into an answer, would pass for a citation of another source."""
+    return re.sub(r"(?<!\w)\[(\d{1,4})\]", r"(\1)", source)
+
+
+def before_stops(answer: str) -> str:
+    """With each citation inside its sentence."""
+    return re.sub(r"([.!?])[ \t]*((?:\[\d+\])+)", r" \2\1", answer)

@@ -1,0 +1,169 @@
+"""`fano retrieve`: seeds from the search, a scan of the map, and drilling down from what the scan chose."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+from fano_git.answer.search import Filter, Found, Searcher, View
+from fano_git.core.document import parent, tree_of
+from fano_git.core.outline import Node, Outline, Resolution
+from fano_git.core.text import shorten
+from fano_git.index.ranking import Ranking
+from fano_git.llm.council import Council
+from fano_git.llm.failures import PoorReply
+from fano_git.llm.nuggets import navigation
+
+_SEEDS = 10
+_SHOWN = 30  # to a judge
+_BRANCHES = 3
+_SCORED = 2000
+_RELEVANT = 0.25
+_NEARLY_AS_GOOD = 0.75
+_FOLDER_MEANING = 0.8  # puts a folder's cosine on the scale of the search's scores
+
+
+class Retrieved(NamedTuple):
+    node: Node
+    phase: str  # `seed` or `drill`
+    score: float
+    trust: str
+    kb: str | None
+
+
+class Retrieval(NamedTuple):
+    results: list[Retrieved]
+    targets: list[str]  # the folders that the scan chose
+    model_calls: int
+    budget: int
+
+
+class Navigator:
+    def __init__(self, query: str, council: Council | None, budget: int) -> None:
+        self._query, self._council, self._budget = query, council, budget if council else 0
+        self._calls = 0
+
+    def run(
+        self, searchers: Sequence[Searcher], wanted: Filter, depth: int, resolution: Resolution
+    ) -> Retrieval:
+        results: dict[tuple[str | None, str], Retrieved] = {}
+        targets = []
+        for searcher in searchers:
+            [(view, seeds, scores)] = searcher.rank([self._query], partial(_read, wanted=wanted))
+            outline = Outline(view.contents.library, searcher.repository.document)
+            for found in self._seeds(seeds):
+                node = _as_node(found, outline)
+                results.setdefault(
+                    (view.kb, node.id), Retrieved(node, "seed", found.hit.score, found.hit.trust, view.kb)
+                )
+            scanned = self._scan(outline, scores, searcher, wanted.trees)
+            targets += [node.id for node in scanned]
+            for node in map(outline.filled, self._drill(scanned, outline, scores, depth)):
+                trust = view.trust_in("document", node.id.partition("#")[0], node.text or "")
+                trust = trust if node.kind != "folder" else "folder"
+                results.setdefault(
+                    (view.kb, node.id), Retrieved(node, "drill", scores.get(node.id, 0), trust, view.kb)
+                )
+        ranked = sorted(results.values(), key=lambda each: -each.score)
+        return Retrieval(
+            [each._replace(node=each.node.at(resolution)) for each in ranked],
+            targets,
+            self._calls,
+            self._budget,
+        )
+
+    def _seeds(self, seeds: list[Found]) -> list[Found]:
+        def ask(council: Council) -> list[int]:
+            passages = [f"{shorten(each.hit.title, 80)}: {each.hit.text}" for each in seeds]
+            return navigation.assess_vector_candidates(council, self._query, passages)
+
+        return [seeds[place] for place in self._judged([each.hit.score for each in seeds], _SEEDS, ask)]
+
+    def _scan(
+        self, outline: Outline, scores: dict[str, float], searcher: Searcher, trees: Sequence[str]
+    ) -> list[Node]:
+        """A folder scores as the best of what it holds, or by what it says of itself."""
+        library = outline.library
+        paths = [
+            path
+            for path in library.folders
+            if "/" in path and (not trees or tree_of(path).casefold() in trees)
+        ]
+        nodes = {path: outline.node(library.folders[path]) for path in paths}
+        vectors = searcher.index.embed([self._query, *map(_summary, nodes.values())])
+        for path, cosine in zip(paths, vectors[1:] @ vectors[0], strict=True):
+            _raise(scores, path, round(_FOLDER_MEANING * float(cosine), 4))
+        # Of a folder and its parent with one score, the folder is nearer the answer.
+        likely = sorted(paths, key=lambda path: (-scores.get(path, 0), -path.count("/")))[:_SHOWN]
+
+        def ask(council: Council) -> list[int]:
+            listed = [f"{parent(path)}/{_summary(nodes[path])}" for path in likely]
+            return navigation.global_map_scan(council, self._query, listed)
+
+        return [
+            nodes[likely[place]]
+            for place in self._judged([scores.get(path, 0) for path in likely], _BRANCHES, ask)
+        ]
+
+    def _drill(
+        self, targets: list[Node], outline: Outline, scores: dict[str, float], depth: int
+    ) -> list[Node]:
+        """Level by level, so that the budget goes on the choices nearest the top."""
+        reached, seen, level = [], {node.id for node in targets}, targets
+        for number in range(1, depth + 1):
+            opened, level = level, []
+            for node in opened:
+                children = sorted(outline.children(node), key=lambda child: -scores.get(child.id, 0))[:_SHOWN]
+                reached += [node] if not children and node.kind != "folder" else []
+                ask = partial(self._ask_about, node, number, children)
+                for place in self._judged([scores.get(child.id, 0) for child in children], _BRANCHES, ask):
+                    level += [children[place]] if children[place].id not in seen else []
+                    seen.add(children[place].id)
+        return reached + level
+
+    def _ask_about(self, node: Node, depth: int, children: list[Node], council: Council) -> list[int]:
+        where = f'the {node.kind} "{node.title}"'
+        return navigation.assess_neighborhood(
+            council, self._query, where, depth, list(map(_summary, children))
+        )
+
+    def _judged(self, scores: list[float], most: int, ask: Callable[[Council], list[int]]) -> list[int]:
+        """The model judges while the budget lasts. Otherwise, or if its reply is of no use, the scores do."""
+        if self._council and scores and self._calls < self._budget:
+            self._calls += 1
+            with suppress(PoorReply):
+                return ask(self._council)[:most]
+        least = max(_RELEVANT, _NEARLY_AS_GOOD * max(scores, default=0))
+        return [place for place, score in enumerate(scores[:most]) if score >= least]
+
+
+def _read(view: View, ranking: Ranking, wanted: Filter) -> tuple[View, list[Found], dict[str, float]]:
+    """The seeds, and for each node of the trees, the best score at or under it."""
+    seeds = [view.found(ranking, each) for each in islice(view.admitted(ranking, wanted), _SEEDS)]
+    scores: dict[str, float] = {}
+    for (_, owner, part), score, _ in islice(
+        view.admitted(ranking, wanted._replace(kinds=("document",))), _SCORED
+    ):
+        scores.setdefault(f"{owner}#{part}", score)
+        scores.setdefault(owner, score)
+        _raise(scores, view.contents.library.documents[owner].folder, score)
+    return view, seeds, scores
+
+
+def _raise(scores: dict[str, float], folder: str, score: float) -> None:
+    while folder and scores.get(folder, 0) < score:
+        scores[folder], folder = score, parent(folder)
+
+
+def _as_node(found: Found, outline: Outline) -> Node:
+    hit = found.hit
+    if hit.kind == "document":
+        node = outline.filled(outline.find(hit.id if hit.part is None else f"{hit.id}#{hit.part}"))
+        return node._replace(page=hit.page)
+    name = hit.id if hit.part is None else f"{hit.id}#{hit.part}"
+    return Node(name, hit.kind, hit.title or None, hit.text, found.excerpt.text, hit.source)
+
+
+def _summary(node: Node) -> str:
+    return f"{node.title}: {node.gist}"

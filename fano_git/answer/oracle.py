@@ -1,0 +1,182 @@
+"""`fano ask`: an answer from blessed chunks and documents, with citations that code has checked."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from fano_git.answer import citations
+from fano_git.answer.citations import Citations
+from fano_git.answer.search import Filter, Found, Hit, Searcher, search
+from fano_git.core.chunk import Chunk
+from fano_git.core.errors import FanoError
+from fano_git.core.graph import reachable
+from fano_git.core.text import one_line, shorten
+from fano_git.llm import budget
+from fano_git.llm.council import Council
+from fano_git.llm.nuggets import oracle
+
+Write = Callable[[str], object]
+
+NO_ANSWER = "The sources do not answer this."
+PASSAGES = "No language model was used, so this is not an answer. These are the best passages:"
+LONGEST_QUESTION = 2000
+
+# Scores below which a source is not worth a model's reading, and not worth showing unread.
+_WORTH_READING, _WORTH_SHOWING = 0.25, 0.33
+_NEARLY_AS_GOOD = 0.6
+_MOST_READ, _MOST_SHOWN = 8, 3
+_MOST_FOUNDATIONS = 10
+
+
+class Foundation(NamedTuple):
+    id: str
+    text: str
+    trust: str
+
+
+class Citation(NamedTuple):
+    number: int
+    hit: Hit
+    passage: str  # as the model saw it
+    foundations: list[Foundation]  # nearest first
+    cautions: list[str]
+
+    @property
+    def place(self) -> str:
+        hit = self.hit
+        names = (
+            [hit.id]
+            if hit.kind == "chunk"
+            else [hit.source, f"page {hit.page}" if hit.page else "", hit.title]
+        )
+        return (f"{hit.kb}: " if hit.kb else "") + ", ".join(filter(None, names))
+
+
+class Answer(NamedTuple):
+    question: str
+    status: Literal["answered", "uncited", "passages", "no-answer"]
+    text: str
+    citations: list[Citation]
+    warnings: list[str]
+
+
+class Oracle(NamedTuple):
+    searchers: Sequence[Searcher]
+    trees: tuple[str, ...]
+    council: Council | None
+
+    def answer(
+        self, question: str, write: Write, queries: Sequence[str] = (), history: str | None = None
+    ) -> Answer:
+        """`write` gets the text as it comes. `queries` are searched for as well as the question."""
+        if not question.strip() or len(question) > LONGEST_QUESTION:
+            raise FanoError(f"a question has from 1 to {LONGEST_QUESTION:,} characters.")
+        found = self._sources([question, *queries])
+        if not found:
+            write(NO_ANSWER)
+            return Answer(question, "no-answer", NO_ANSWER, [], [])
+        if not self.council:
+            shown = [_citation(number, each, 120) for number, each in enumerate(found[:_MOST_SHOWN], 1)]
+            write(text := "\n\n".join([PASSAGES, *(f"{each.passage} [{each.number}]" for each in shown)]))
+            return Answer(question, "passages", text, shown, [])
+        room = self.council.room(
+            oracle.ORACLE_ASK if history is None else oracle.ORACLE_CHAT, question, history or ""
+        )
+        given = [
+            _citation(number, each, max(120, min(1500, room // 6))) for number, each in enumerate(found, 1)
+        ]
+        blocks = budget.fitting(map(_for_the_model, given), room) or [
+            budget.clipped(_for_the_model(given[0]), room)
+        ]
+        context = "\n\n".join(blocks)
+        if history is None:
+            reply = oracle.oracle_ask(self.council, context, question)
+        else:
+            reply = oracle.oracle_chat(self.council, history, context, question)
+        return _checked(question, reply, given[: len(blocks)], blocks, write)
+
+    def _sources(self, queries: list[str]) -> list[Found]:
+        answers = search(self.searchers, queries, Filter(trees=self.trees, citable=True), _MOST_READ)
+        ranked = sorted((each for answer in answers for each in answer), key=lambda each: -each.hit.score)
+        best = ranked[0].hit.score if ranked else 0
+        least = max(_WORTH_READING if self.council else _WORTH_SHOWING, _NEARLY_AS_GOOD * best)
+        distinct: dict[object, Found] = {}
+        for each in (each for each in ranked if each.hit.score >= least):
+            distinct.setdefault((each.hit.kb, each.hit.id, each.excerpt.text), each)
+        return list(distinct.values())[:_MOST_READ]
+
+
+def _checked(
+    question: str, reply: Iterator[str], given: list[Citation], blocks: list[str], write: Write
+) -> Answer:
+    checker = Citations([block.partition(" ")[2] for block in blocks])
+    whole = written = ""
+    for piece in reply:
+        whole += piece
+        opening = whole.strip("*` \n")
+        if not (oracle.NO_ANSWER.startswith(opening) or opening.startswith(oracle.NO_ANSWER)):
+            checked = checker.checked(citations.settled(whole))
+            write(checked[len(written) :])
+            written = checked
+    if whole.strip("*` \n").startswith(oracle.NO_ANSWER):
+        write(NO_ANSWER)
+        return Answer(question, "no-answer", NO_ANSWER, [], [])
+    text = checker.checked(whole)
+    write(text[len(written) :])
+    warnings = [
+        f"the model cited [{number}], which it was not given. That is shown as [?]."
+        for number in checker.invented
+    ]
+    if not checker.cited:
+        warnings.append("this answer cites no source, so nothing supports it.")
+        return Answer(
+            question, "no-answer" if oracle.NO_ANSWER in text else "uncited", text.strip(), [], warnings
+        )
+    cited = [given[number - 1] for number in sorted(checker.cited)]
+    return Answer(question, "answered", text.strip(), cited, [*warnings, *checker.doubts(text)])
+
+
+def _citation(number: int, found: Found, margin: int) -> Citation:
+    hit, excerpt, view = found
+    passage = citations.without_references(one_line(excerpt.around(margin)))
+    if hit.kind != "chunk":
+        discarded = view.discarded_in(hit.id, excerpt.around(margin))
+        return Citation(
+            number, hit, passage, [], [f"DISCARDED by the reviewer: {each.insight}" for each in discarded]
+        )
+    graph = view.contents.chunks.graph
+
+    def under(name: str) -> list[str]:
+        return [
+            each
+            for each in (*graph.chunks[name].depends_on, *graph.chunks[name].weakened_by)
+            if each in graph.chunks
+        ]
+
+    chunk: Chunk = graph.chunks[hit.id]
+    beneath = [graph.chunks[name] for name in reachable([hit.id], under)]
+    flaws = [flaw for each in (chunk, *beneath) for flaw in graph.flaws(each)]
+    assumed = [each.insight for each in (chunk, *beneath) if each.assumed]
+    cautions = (
+        [f"WEAKENED: {flaws[0] if graph.flaws(chunk) else 'something beneath it has fallen'}"]
+        if hit.foundation == "weakened"
+        else []
+    )
+    cautions += [f"ASSUMED: {shorten(text, 200)}" for text in assumed[:3]]
+    foundations = [
+        Foundation(each.id, one_line(each.insight), view.trust(each)) for each in beneath[:_MOST_FOUNDATIONS]
+    ]
+    return Citation(number, hit, passage, foundations, cautions)
+
+
+def _for_the_model(citation: Citation) -> str:
+    """A fallen foundation's words are kept from the model, which might repeat them."""
+    hit = citation.hit
+    label = f"A reviewed claim ({hit.trust})" if hit.kind == "chunk" else f"From {shorten(hit.title, 120)}"
+    standing = [each for each in citation.foundations if each.trust.startswith("blessed")][:3]
+    notes = [*citation.cautions, *(f"It rests on: {each.text}" for each in standing)]
+    return "\n".join(
+        [
+            f"[{citation.number}] {label}: {citation.passage}",
+            *map(citations.without_references, map(one_line, notes)),
+        ]
+    )

@@ -1,0 +1,176 @@
+"""One search over chunks, documents and threads, in which every hit says how far it can be trusted."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+from fano_git.core.chunk import DISCARD, RATING_NAMES, Chunk, quoted_passages
+from fano_git.core.document import tree_of
+from fano_git.core.progress import Progress
+from fano_git.core.settings import Settings
+from fano_git.core.text import normalise, one_line
+from fano_git.index.catalogue import Catalogue
+from fano_git.index.ranking import Entry, Excerpt, Matrix, Ranked, Ranking
+from fano_git.index.sections import Cutter
+from fano_git.index.sidecar import Index
+from fano_git.store.repository import Contents, Repository
+
+T = TypeVar("T")
+
+_LONGEST_QUERY = 4000
+
+
+class Filter(NamedTuple):
+    """An empty field lets everything through, except that discarded chunks must be asked for by rating."""
+
+    kinds: tuple[str, ...] = ()
+    ratings: tuple[str | None, ...] = ()
+    tags: tuple[str, ...] = ()  # all of them
+    trees: tuple[str, ...] = ()  # their documents, and the chunks extracted from those
+    citable: bool = False  # only blessed chunks and documents
+
+
+class Hit(NamedTuple):
+    id: str
+    kind: str
+    source: str  # a document's source, or else the file in the repository
+    score: float
+    text: str
+    title: str
+    trust: str  # the rest of these fields, in words
+    rating: str | None = None
+    foundation: str | None = None
+    discarded: tuple[str, ...] = ()  # chunks that quote this passage and were discarded
+    page: int | None = None
+    part: int | None = None  # the number of the fragment or the exchange
+    kb: str | None = None  # None for this repository
+
+
+class Found(NamedTuple):
+    hit: Hit
+    excerpt: Excerpt
+    view: "View"
+
+
+class View:
+    """What a search needs to know of the files at one moment."""
+
+    def __init__(self, contents: Contents, kb: str | None) -> None:
+        self.contents, self.kb = contents, kb
+
+    def admitted(self, ranking: Ranking, wanted: Filter) -> Iterator[Ranked]:
+        return (ranked for ranked in ranking if self._admits(ranked.entry, wanted))
+
+    def found(self, ranking: Ranking, ranked: Ranked) -> Found:
+        (kind, owner, part), excerpt = ranked.entry, ranking.excerpt(ranked)
+        text = one_line(excerpt.text[excerpt.start : excerpt.end])
+        hit = Hit(
+            owner, kind, "", ranked.score, text, excerpt.title, "", page=excerpt.page, part=part, kb=self.kb
+        )
+        if kind == "chunk":
+            graph = self.contents.chunks.graph
+            chunk = graph.chunks[owner]
+            hit = hit._replace(
+                source=chunk.path, title="", rating=chunk.rating, foundation=graph.foundations[owner]
+            )
+            return Found(hit._replace(trust=self.trust(chunk)), excerpt, self)
+        near = excerpt.around(0) if owner in self._discarded else ""
+        discarded = tuple(chunk.id for chunk in self.discarded_in(owner, near))
+        trust = self.trust_in(kind, owner, near)
+        stored = self.contents.sources[owner]
+        source = getattr(stored, "source", "") or stored.path
+        return Found(hit._replace(source=source, trust=trust, discarded=discarded), excerpt, self)
+
+    def trust(self, chunk: Chunk) -> str:
+        marks = [RATING_NAMES[chunk.rating], self.contents.chunks.graph.foundations[chunk.id]]
+        return ", ".join(marks + ["assumed"] * chunk.assumed + ["disputed"] * chunk.disputed)
+
+    def trust_in(self, kind: str, source: str, text: str) -> str:
+        discarded = ", ".join(chunk.id for chunk in self.discarded_in(source, text))
+        return f"unreviewed {kind}" + f"; holds the discarded {discarded}" * bool(discarded)
+
+    def discarded_in(self, source: str, text: str) -> list[Chunk]:
+        return [
+            chunk
+            for chunk in self._discarded.get(source, ())
+            if any(part in normalise(text) for part in quoted_passages(chunk.quote))
+        ]
+
+    @cached_property
+    def _discarded(self) -> dict[str | None, list[Chunk]]:
+        by_source = defaultdict(list)
+        for chunk in self.contents.chunks.files:
+            if chunk.rating == DISCARD and chunk.quote:
+                by_source[chunk.source_thread_id].append(chunk)
+        return by_source
+
+    def _admits(self, entry: Entry, wanted: Filter) -> bool:
+        if wanted.kinds and entry.kind not in wanted.kinds:
+            return False
+        if entry.kind == "thread":
+            return not (wanted.ratings or wanted.tags or wanted.trees or wanted.citable)
+        if entry.kind == "chunk":
+            chunk = self.contents.chunks.graph.chunks[entry.owner]
+            rated = chunk.rating in wanted.ratings if wanted.ratings else chunk.rating != DISCARD
+            fit, tags, source = (
+                rated and (chunk.blessed or not wanted.citable),
+                chunk.tags,
+                chunk.source_thread_id,
+            )
+        else:
+            fit, tags, source = (
+                not wanted.ratings,
+                self.contents.library.documents[entry.owner].tags,
+                entry.owner,
+            )
+        if wanted.trees:
+            document = self.contents.library.documents.get(source or "")
+            fit = fit and document is not None and tree_of(document.folder).casefold() in wanted.trees
+        return fit and all(tag in map(str.casefold, tags) for tag in wanted.tags)
+
+
+class Searcher:
+    """One repository's search. Kept between queries, it keeps its vectors in memory."""
+
+    def __init__(
+        self, repository: Repository, settings: Settings, index: Index, progress: Progress, kb: str | None
+    ) -> None:
+        self.repository, self.settings, self.index, self._kb = repository, settings, index, kb
+        self._catalogue = Catalogue(repository, Cutter(settings, index), index, progress)
+        self._matrix: Matrix | None = None
+        self._view: View | None = None
+
+    def search(self, queries: Sequence[str], wanted: Filter, limit: int) -> list[list[Found]]:
+        def best(view: View, ranking: Ranking) -> list[Found]:
+            return [view.found(ranking, each) for each in islice(view.admitted(ranking, wanted), limit)]
+
+        return self.rank(queries, best)
+
+    def rank(self, queries: Sequence[str], read: Callable[[View, Ranking], T]) -> list[T]:
+        """What `read` makes of each query's ranking of the files as they are now."""
+        texts = [one_line(query.encode(errors="replace").decode())[:_LONGEST_QUERY] for query in queries]
+        contents, vectors = self.repository.now(), self.index.embed(texts)
+        view = self._view = (
+            self._view if self._view and self._view.contents is contents else View(contents, self._kb)
+        )
+
+        def work(database: sqlite3.Connection, generation: str) -> list[T]:
+            if self._matrix is None or self._matrix.generation != generation:
+                self._matrix = Matrix(database, generation)
+            pairs = zip(texts, vectors, strict=True)
+            return [read(view, Ranking(database, self._matrix, text, vector)) for text, vector in pairs]
+
+        return self._catalogue.use(contents, work)
+
+
+def search(
+    searchers: Sequence[Searcher], queries: Sequence[str], wanted: Filter, limit: int
+) -> list[list[Found]]:
+    answers = zip(*(searcher.search(queries, wanted, limit) for searcher in searchers), strict=True)
+    return [
+        sorted((each for found in answer for each in found), key=lambda each: -each.hit.score)[:limit]
+        for answer in answers
+    ]

@@ -1,0 +1,173 @@
+"""The API's search, answers and conversations."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, TypedDict, Unpack
+
+from fano_git.api.base import Base
+from fano_git.core.chunk import parse_rating
+from fano_git.core.errors import FanoError
+from fano_git.store.repository import Repository
+
+if TYPE_CHECKING:
+    from fano_git.answer.chat import Chat
+    from fano_git.answer.conversations import Conversations
+    from fano_git.answer.navigator import Retrieval
+    from fano_git.answer.oracle import Answer, Oracle
+    from fano_git.answer.search import Hit, Searcher
+    from fano_git.core.outline import Resolution
+    from fano_git.extract.importing import Import
+    from fano_git.llm.diagnostics import Diagnosis
+
+
+class Scope(TypedDict, total=False):
+    kinds: Sequence[str]
+    ratings: Sequence[str]
+    tags: Sequence[str]
+    trees: Sequence[str]
+    kbs: Sequence[str]  # to search as well as this repository, by name, or "all"
+
+
+class Answers(Base):
+    def search(self, query: str, *, limit: int = 10, **scope: Unpack[Scope]) -> list[Hit]:
+        """Chunks, documents and threads, best first. Discarded chunks come only if `ratings` asks."""
+        return self.search_many([query], limit=limit, **scope)[0]
+
+    def search_many(
+        self, queries: Sequence[str], *, limit: int = 10, **scope: Unpack[Scope]
+    ) -> list[list[Hit]]:
+        from fano_git.answer.search import Filter, search
+
+        searchers = self._searchers_of(scope.get("kbs", ()))
+        wanted = Filter(
+            tuple(scope.get("kinds", ())),
+            tuple(map(parse_rating, scope.get("ratings", ()))),
+            tuple(tag.casefold() for tag in scope.get("tags", ())),
+            _trees(searchers, scope.get("trees", ())),
+        )
+        return [[each.hit for each in found] for found in search(searchers, queries, wanted, limit)]
+
+    def index(self) -> None:
+        """Bring the search index up to date now, as any search would."""
+        self.search_many([])
+
+    def retrieve(
+        self,
+        query: str,
+        *,
+        trees: Sequence[str] = (),
+        kbs: Sequence[str] = (),
+        depth: int = 4,
+        resolution: Resolution = "L2",
+        offline: bool = False,
+    ) -> Retrieval:
+        """Whole fragments, documents and claims, found by searching and by going down the trees."""
+        from fano_git.answer.navigator import Navigator
+        from fano_git.answer.search import Filter
+
+        searchers, names, council = self._oracle(trees, kbs, offline)
+        navigator = Navigator(query, council, searchers[0].settings.retrieval.max_model_calls)
+        return navigator.run(searchers, Filter(trees=names), depth, resolution)
+
+    def ask(
+        self,
+        question: str,
+        *,
+        trees: Sequence[str] = (),
+        kbs: Sequence[str] = (),
+        offline: bool = False,
+        write: Callable[[str], object] = len,
+    ) -> Answer:
+        """A cited answer from blessed chunks and documents. `write` gets its text as it comes."""
+        return self._oracle(trees, kbs, offline).answer(question, write)
+
+    def chat(
+        self,
+        resume: str | None = None,
+        *,
+        trees: Sequence[str] = (),
+        kbs: Sequence[str] = (),
+        offline: bool = False,
+    ) -> Chat:
+        """A new conversation, or an earlier one with the trees and bases that it had. Call its `ask`."""
+        from fano_git.answer.chat import Chat
+        from fano_git.answer.conversations import Conversation
+
+        store = self.conversations()
+        conversation = store.find(resume) if resume else Conversation()
+        conversation.trees, conversation.kbs = (
+            list(trees or conversation.trees),
+            list(kbs or conversation.kbs),
+        )
+        return Chat(conversation, store, self._oracle(conversation.trees, conversation.kbs, offline))
+
+    def conversations(self) -> Conversations:
+        from fano_git.answer.conversations import Conversations
+
+        return Conversations(self._repository)
+
+    def save_conversation(self, name: str) -> Import:
+        """Commit it as a thread. Saved again, the thread gains the new turns."""
+        from fano_git.extract import importing
+        from fano_git.store import thread_file
+
+        self._repository.settings()
+        with tempfile.TemporaryDirectory() as scratch:
+            file = Path(scratch, "conversation.md")
+            file.write_bytes(thread_file.render(self.conversations().find(name).as_thread()).encode())
+            return importing.run(self._repository, [file], importing.Selection(), False, self._progress)
+
+    def test_nuggets(self, name: str | None = None) -> list[Diagnosis]:
+        """Put a fixed sample of each model task, or of one, to the configured models."""
+        from fano_git.llm import diagnostics
+
+        if not (council := self._council(self._repository.settings(), offline=False)):
+            raise FanoError(
+                "there is no model to test. Set `llm.provider` and `llm.model`.", "knowledge/fano.yaml"
+            )
+        return diagnostics.run(council, name, self._progress)
+
+    def _oracle(self, trees: Sequence[str], kbs: Sequence[str], offline: bool) -> Oracle:
+        from fano_git.answer.oracle import Oracle
+
+        searchers = self._searchers_of(kbs)
+        if council := self._council(searchers[0].settings, offline):
+            for searcher in searchers:
+                council.require_consent(searcher.repository)
+        return Oracle(searchers, _trees(searchers, trees), council)
+
+    def _searchers_of(self, kbs: Sequence[str]) -> list[Searcher]:
+        """This repository's first."""
+        names: dict[Path, str | None] = {self.root: None}
+        if kbs:
+            from fano_git.store import bases
+
+            for base in bases.chosen(kbs):
+                names.setdefault(base.path, base.name)
+        return [self._searcher(root, name) for root, name in names.items()]
+
+    def _searcher(self, root: Path, kb: str | None) -> Searcher:
+        from fano_git.answer.search import Searcher
+        from fano_git.index.sidecar import Index
+
+        known = self._searchers.get(root)
+        repository = known.repository if known else Repository(root) if kb else self._repository
+        repository.name = f"the knowledge base {kb}" if kb else repository.name
+        settings = repository.settings()
+        if not known or known.settings != settings:
+            index = Index(repository, settings, self._ask, self._progress)
+            self._searchers[root] = Searcher(repository, settings, index, self._progress, kb)
+        return self._searchers[root]
+
+
+def _trees(searchers: Sequence[Searcher], names: Sequence[str]) -> tuple[str, ...]:
+    """A misspelt tree would look like one that has nothing to say."""
+    trees = {
+        tree.path.casefold() for each in searchers if names for tree in each.repository.library().children[""]
+    }
+    if unknown := [name for name in names if name.casefold() not in trees]:
+        raise FanoError(f"no tree is called {unknown[0]!r}. `fano browse --depth 0` shows them.")
+    return tuple(name.casefold() for name in names)

@@ -1,0 +1,42 @@
+"""What every part of the API shares."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fano_git.core.progress import Progress, quietly
+from fano_git.store.repository import Repository
+
+if TYPE_CHECKING:
+    from fano_git.answer.search import Searcher
+    from fano_git.core.settings import Settings
+    from fano_git.index.sidecar import Index
+    from fano_git.llm.council import Council
+
+
+class Base:
+    def __init__(
+        self,
+        folder: Path | str = ".",
+        *,
+        ask: Callable[[str], bool] | None = None,
+        progress: Progress = quietly,
+    ) -> None:
+        self._repository = Repository(Path(folder))
+        self._ask, self._progress = ask, progress
+        self._searchers: dict[Path, Searcher] = {}
+        self.root = self._repository.root
+
+    def _index(self, settings: Settings | None = None) -> Index:
+        from fano_git.index.sidecar import Index
+
+        return Index(self._repository, settings or self._repository.settings(), self._ask, self._progress)
+
+    def _council(self, settings: Settings, offline: bool) -> Council | None:
+        if offline or not settings.llm.provider:
+            return None
+        from fano_git.llm.council import Council
+
+        return Council(self._repository, settings.llm, self._ask)

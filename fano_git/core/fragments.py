@@ -1,0 +1,120 @@
+"""Cutting a document along its own structure, and never inside code or mathematics."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from fano_git.core.document import PAGE, Fragment
+from fano_git.core.gists import heading_text, opening_words
+from fano_git.core.markdown import masked
+
+MAX_FRAGMENTS = 1200  # as many as fit in front-matter
+LONGEST = 8000  # characters; a longer stretch with no structure is cut between paragraphs
+
+_HEADING = re.compile(
+    r"^ {0,3}(?P<marks>#{1,6})[ \t]+(?P<title>.+)$"
+    r"|(?:\A|(?<=\n\n))(?:[=*#-]{3,}\n)?(?P<underlined> ?\w.{0,200})\n(?P<line>[=~^*#-])(?P=line){2,}[ \t]*$",
+    re.MULTILINE,
+)
+_RULE = re.compile(r"(?<=\n\n)([-*_])(?: ?\1){2,}[ \t]*$", re.MULTILINE)
+_NUMBERED = re.compile(
+    r"(?:\A|(?<=\n\n)|(?<=-->\n))(?P<number>\d{1,2}(?:\.\d{1,2})*\.?|[A-Z]\.|[IVX]{1,5}\.)[ \t]+"
+    r"[A-Z][^\n]{1,80}(?<![.,;:\d])$(?!\n\d+[.)] )",
+    re.MULTILINE,
+)
+_PARAGRAPH = re.compile(r"(?<=\n\n)(?=\S)")
+_BARE = re.compile(r"(?:\s|<!-- page \d+ -->|#.*\n)*+")
+
+
+class _Cut(NamedTuple):
+    start: int
+    rank: int  # the lower, the greater the break
+    title: str
+
+
+def by_structure(
+    text: str, strategy: str = "document-structure", threshold: int = 2000, max_depth: int = 3
+) -> tuple[Fragment, ...]:
+    """A stretch of at most `threshold` characters is left whole."""
+    if len(text) <= threshold and strategy != "page":
+        return ()
+    visible = masked(text)
+    if strategy == "page" and PAGE.match(text):
+        return at(text, (Fragment(cut.start, cut.title) for cut in _pages(visible)))
+    kinds = [_headings(text, visible), _numbered(text, visible)]
+    if strategy != "toc":
+        kinds = [kinds[0], _rules(visible), kinds[1], _pages(visible)]
+    cuts = next((found for found in map(list, kinds) if any(cut.start for cut in found)), [])
+    return at(text, _nested(cuts, 0, len(text), threshold, range(1, max_depth + 1)))
+
+
+def paragraphs(text: str) -> list[int]:
+    """The offsets at which a fragment may start."""
+    return [0, *(match.start() for match in _PARAGRAPH.finditer(masked(text)))]
+
+
+def at(text: str, proposed: Iterable[Fragment]) -> tuple[Fragment, ...]:
+    """Fragments that cover the text, each with a title and something below it, and none much too long."""
+    starts = {0: Fragment(0, "")} | {each.start: each for each in sorted(proposed)}
+    breaks = paragraphs(text)
+    found: list[Fragment] = []
+    carried = None
+    for fragment, (start, end) in zip(starts.values(), pairwise([*starts, len(text)]), strict=True):
+        if carried:
+            fragment = carried._replace(title=fragment.title or carried.title)
+        carried = fragment if end < len(text) and _BARE.fullmatch(text, start, end) else None
+        if not carried:
+            title = fragment.title or opening_words(text[fragment.start : end])
+            found.append(fragment._replace(title=title))
+            found += [
+                Fragment(cut, f"{title} ({number})", fragment.depth)
+                for number, cut in enumerate(_relief(breaks, fragment.start, end), 2)
+            ]
+    return tuple(found[:: -(-len(found) // MAX_FRAGMENTS)]) if len(found) > 1 else ()
+
+
+def _nested(cuts: list[_Cut], start: int, end: int, threshold: int, depths: range) -> Iterator[Fragment]:
+    if not cuts or not depths or end - start <= threshold:
+        return
+    greatest = min(cut.rank for cut in cuts)
+    chosen = [number for number, cut in enumerate(cuts) if cut.rank == greatest]
+    # A lone title over everything divides nothing, and so costs no depth.
+    deeper = depths if chosen == [0] and depths.start == 1 else depths[1:]
+    for first, last in pairwise([-1, *chosen, len(cuts)]):
+        if first >= 0:
+            yield Fragment(cuts[first].start, cuts[first].title, depths.start)
+        begins, ends = cuts[first].start if first >= 0 else start, cuts[last].start if cuts[last:] else end
+        yield from _nested(cuts[first + 1 : last], begins, ends, threshold, deeper if first >= 0 else depths)
+
+
+def _relief(breaks: list[int], start: int, end: int) -> Iterator[int]:
+    while end - start > LONGEST:
+        following = bisect_right(breaks, start + LONGEST // 2)
+        if following == len(breaks) or breaks[following] >= end:
+            return
+        yield (start := breaks[following])
+
+
+def _headings(text: str, visible: str) -> Iterator[_Cut]:
+    styles: dict[str, int] = {"=": 1, "-": 2}
+    for match in _HEADING.finditer(visible):
+        rank = len(match["marks"] or "") or styles.setdefault(match["line"], len(styles) + 1)
+        title = text[slice(*match.span("title" if match["marks"] else "underlined"))]
+        yield _Cut(match.start(), rank, heading_text(title))
+
+
+def _rules(visible: str) -> Iterator[_Cut]:
+    return (_Cut(match.start(), 1, "") for match in _RULE.finditer(visible))
+
+
+def _numbered(text: str, visible: str) -> Iterator[_Cut]:
+    for match in _NUMBERED.finditer(visible):
+        number = match["number"].rstrip(".")
+        rank = number.count(".") + (2 if number[0].isdigit() else 0 if number[0] in "IVX" else 1)
+        yield _Cut(match.start(), rank, heading_text(text[slice(*match.span())]))
+
+
+def _pages(visible: str) -> Iterator[_Cut]:
+    return (_Cut(match.start(), 1, f"Page {match[1]}") for match in PAGE.finditer(visible))

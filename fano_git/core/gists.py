@@ -1,0 +1,57 @@
+"""Titles and gists taken from a text's own words, for when no model writes them."""
+
+import re
+
+from fano_git.core import sentences
+from fano_git.core.markdown import masked
+from fano_git.core.text import one_line, shorten
+
+TITLE_CHARACTERS = 120
+GIST_CHARACTERS = 240
+
+_LOOKED_AT = 12_000
+_TITLE = re.compile(
+    r"(?:\s|\0|<!--.*-->|\[?!\[.*)*+(?:#{1,2} +(.+)|(?:[=*#]{3,}\n)?(.+)\n[=*#]{3,}$)", re.MULTILINE
+)
+_NOT_PROSE = re.compile(
+    r"^(?:#{1,6} .*|<!--.*-->|.*\n[=~^-]{3,}|[ \t]*(?:\||\[?!\[|\.\. |:\w+:).*)$|\0+", re.MULTILINE
+)
+_MARKUP = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*\)|\*\*|`|</?\w+>|^\s*(?:>|[-*+] )", re.MULTILINE)
+_SMALL_PRINT = re.compile(
+    r"copyright|©|licen[cs]e|permission is|warranty|rights reserved|free software|\. \. \.|\.{5}",
+    re.IGNORECASE,
+)
+_ABSTRACT = re.compile(r"^[#* ]*(?:abstract|summary)\b[*.:—-]*", re.IGNORECASE | re.MULTILINE)
+
+
+def stated_title(text: str) -> str:
+    title = _TITLE.match(masked(text[:_LOOKED_AT]))
+    return heading_text(text[slice(*title.span(title.lastindex or 0))], TITLE_CHARACTERS) if title else ""
+
+
+def heading_text(heading: str, limit: int = 80) -> str:
+    return shorten(_MARKUP.sub(r"\1", heading[:1000]).strip().rstrip("#¶ "), limit)
+
+
+def opening_words(text: str) -> str:
+    return shorten(gist_of(text), 60) or "Untitled"
+
+
+def gist_of(text: str) -> str:
+    """The abstract's first sentences, or else those of the first real paragraph."""
+    text = text[:_LOOKED_AT]
+    abstract = _ABSTRACT.search(text, 0, 3000)
+    prose = _NOT_PROSE.sub("\n", masked(text[abstract.end() :] if abstract else text))
+    blocks = [one_line(_MARKUP.sub(r"\1", block)) for block in re.split(r"\n\s*\n", prose)]
+    fit = [block for block in blocks if re.search(r"\w", block) and not _SMALL_PRINT.search(block)]
+    paragraph = next((block for block in fit if len(block) >= 40 and re.search(r"[.!?。]( |$)", block)), "")
+    opening = (paragraph or next(iter(fit), "") or _wordiest_line(text))[: 2 * GIST_CHARACTERS]
+    ends = [end for _, end in sentences.spans(opening)[:2] if end <= GIST_CHARACTERS]
+    return shorten(opening[: max(ends, default=None)], GIST_CHARACTERS)
+
+
+def _wordiest_line(code: str) -> str:
+    """A program tends to open with a comment that says what it is for."""
+    lines = [line.strip(" \t#/*;\"'-=") for line in code.split("\n") if not line.startswith(("```", "<!--"))]
+    wordy = (line for line in lines if re.match(r"(?:[\w,'-]+ ){3}", line) and not _SMALL_PRINT.search(line))
+    return next(wordy, next(filter(None, lines), ""))

@@ -1,0 +1,136 @@
+"""Reading a document of any kind as Markdown, and finding the documents in a folder."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from identify.identify import tags_from_filename
+
+from fano_git.core.document import paged
+from fano_git.core.errors import FanoError
+from fano_git.core.gists import TITLE_CHARACTERS, stated_title
+from fano_git.core.markdown import fenced
+from fano_git.core.secrets import redact
+from fano_git.core.text import printable, shorten
+from fano_git.readers import html
+from fano_git.store import document_file, fields, files, front_matter
+from fano_git.store.git import Git
+
+MAX_PDF_BYTES = 1_000_000_000
+MAX_TEXT_BYTES = 20_000_000
+
+_MARKDOWN = {"markdown", "mdx", "myst"}
+_PROSE = {"plain-text", "rst", "asciidoc", "tex", "org"}
+# Data is taken only when it is named: a folder of notes may also hold an export, or a key.
+_DATA = {"json", "jsonl", "csv", "tsv", "svg", "pem", "xml", "dotenv", "ini"}
+_OTHER_SUFFIXES = {
+    ".htm": "html",
+    ".xhtml": "html",
+    ".markdown": "markdown",
+    ".text": "plain-text",
+    ".org": "org",
+}
+
+
+class Content(NamedTuple):
+    text: str
+    title: str = ""  # if the source states one
+    tags: tuple[str, ...] = ()
+
+
+class Empty(FanoError):
+    pass
+
+
+def require_readable(path: Path) -> None:
+    if not path.is_file():
+        raise FanoError("this is not a file." if path.exists() else "no such file or folder.")
+    limit = MAX_PDF_BYTES if is_pdf(path) else MAX_TEXT_BYTES
+    if path.stat().st_size > limit:
+        raise FanoError(f"a file of this kind is limited to {limit // 10**6:,} MB. Split it.")
+
+
+def read(path: Path) -> Content:
+    """With secrets redacted."""
+    kinds = _kinds(path)
+    if is_pdf(path):
+        from fano_git.readers import pdf
+
+        title, pages = pdf.read(path)
+        found = Content(paged(pages), title)
+    elif "html" in kinds:
+        found = Content(*html.page(path.read_bytes()))
+    else:
+        found = _text(files.decode(path.read_bytes()), kinds)
+    text = document_file.content(redact(printable(found.text)))
+    if not text:
+        raise Empty("there is no text in this file.")
+    if len(text) > MAX_TEXT_BYTES:
+        raise FanoError(f"a document is limited to {MAX_TEXT_BYTES:,} characters. Split it.")
+    title = shorten(redact(printable(found.title)), TITLE_CHARACTERS) or stated_title(text)
+    return Content(text, title, tuple(redact(printable(tag)) for tag in found.tags[:50]))
+
+
+def is_pdf(path: Path) -> bool:
+    with path.open("rb") as file:
+        return path.suffix.lower() == ".pdf" or file.read(5) == b"%PDF-"
+
+
+def is_document(path: Path) -> bool:
+    """Whether a sweep of its folder takes the file."""
+    kinds = _kinds(path)
+    return bool(kinds & {"pdf", "text"}) and not kinds & _DATA and path.suffix != ".lock"
+
+
+def sweep(folder: Path, git_dir: Path) -> Iterator[Path]:
+    """The files that git would not ignore, without dot-files.
+
+    Git runs on our own directory, since the settings of one that came with the folder could run a program.
+    """
+    top = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
+    # A folder that is itself ignored was named on purpose, so the rules above it are dropped.
+    for name in _unignored(folder, top, git_dir) or _unignored(folder, folder, git_dir):
+        if "/." not in f"/{name}":
+            yield from sweep(folder / name, git_dir) if name.endswith("/") else [folder / name]
+
+
+def _unignored(folder: Path, top: Path, git_dir: Path) -> list[str]:
+    places = {"GIT_DIR": git_dir, "GIT_WORK_TREE": top, "GIT_INDEX_FILE": git_dir / "fano" / "no-index"}
+    excludes = [f"--exclude-from={path}" for path in [top / ".git/info/exclude"] if path.is_file()]
+    git = Git(folder, {name: os.fspath(place) for name, place in places.items()})
+    return git.records("ls-files", "-z", "--others", "--exclude-standard", *excludes)
+
+
+def _kinds(path: Path) -> set[str]:
+    suffix = path.suffix.lower()
+    return {"text", _OTHER_SUFFIXES[suffix]} if suffix in _OTHER_SUFFIXES else tags_from_filename(path.name)
+
+
+def _text(text: str, kinds: set[str]) -> Content:
+    if "\0" in text:
+        raise FanoError(files.NOT_TEXT)
+    if kinds & _MARKDOWN:
+        return _markdown(text)
+    if language := min(kinds - {"text"}, default=None) if not kinds & _PROSE else None:
+        return Content(fenced(text.strip("\n").replace("\f", ""), language) if text.strip() else "")
+    # A form feed ends a page, in old manuals and in what pdftotext writes.
+    return Content(paged([page.strip("\n") for page in text.rstrip().split("\f")]) if "\f" in text else text)
+
+
+def _markdown(text: str) -> Content:
+    """The source's own front-matter gives a title and tags. If it says more, it is kept as a code block."""
+    parts = front_matter.split(text)
+    if not parts or not re.match(r"\s*[\w-]+ *:", parts[1]):
+        return Content(text)
+    start, yaml_text, body = parts
+    above = text[:start].rstrip().rstrip("-")
+    try:
+        file = front_matter.parse(text)
+        said = fields.read_fields({"title": fields.text, "tags": fields.CHUNK_FIELDS["tags"]}, file.value)
+    except FanoError:
+        return Content(f"{above}{fenced(yaml_text.strip(), 'yaml')}\n{body}")
+    nothing_else = file.nodes.keys() <= {"title", "tags"} or file.nodes.keys() >= {"id", "sha256"}
+    kept = "" if nothing_else else f"{fenced(yaml_text.strip(), 'yaml')}\n"
+    return Content(above + kept + body, **said)

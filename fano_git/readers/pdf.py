@@ -1,0 +1,137 @@
+"""A PDF as Markdown: its pages are marked, and its outline becomes headings."""
+
+import logging
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from fano_git.core.errors import FanoError
+from fano_git.core.text import one_line
+
+MAX_PAGES = 10_000
+
+_NUMBER = r"(?:(?:chapter|appendix|part|section)\s+)?(?:[A-Z]|[IVX]+|\d+)(?:\.\d+)*[.:]?\s+"
+_PAGE_NUMBER = re.compile(r"^\d{1,5}\b|\b\d{1,5}(?=(?: ?(?:/|of) ?\d+)?\]?$)")
+_PLACEHOLDER = re.compile(r"untitled|^microsoft \w+ -|[/\\]|\.\w{2,4}$|^\W*$", re.IGNORECASE)
+_LIGATURES = str.maketrans(dict(zip("ﬀﬁﬂﬃﬄ", ("ff", "fi", "fl", "ffi", "ffl"), strict=True)))
+_HEADROOM = 1.35  # the gap between paragraphs, over that between lines
+
+
+class Line(NamedTuple):
+    text: str
+    top: float
+    size: float  # of its type
+    level: int = 0  # as a heading
+
+
+def read(path: Path) -> tuple[str, list[str]]:
+    """The title, if it has one, and the text of each page."""
+    logging.getLogger("pypdfium2").setLevel(logging.ERROR)
+    try:
+        with pypdfium2.PdfDocument(path) as pdf:
+            if len(pdf) > MAX_PAGES:
+                raise FanoError(f"a PDF is limited to {MAX_PAGES:,} pages. Split it.")
+            pages = [list(_lines(pdf, number)) for number in range(len(pdf))]
+            title = one_line(pdf.get_metadata_value("Title"))
+            outline = [(mark.get_dest(), mark.get_title(), mark.level) for mark in pdf.get_toc()]
+            headings = [
+                (place and place.get_index(), one_line(name), level) for place, name, level in outline
+            ]
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
+            raise FanoError("this PDF is encrypted. Save a copy without its password.") from None
+        raise FanoError("this PDF is broken or cut short. Get a new copy.") from None
+    if 4 * sum(any(len(line.text) > 8 for line in page) for page in pages) < max(1, len(pages)):
+        raise FanoError("this PDF is scanned: its pages are pictures with no text. Run OCR on it first.")
+    title = _largest(pages[0]) if _PLACEHOLDER.search(title) else title
+    pages = _without_running_heads(pages)
+    for number, name, level in headings:
+        if number is not None and name and number < len(pages):
+            _mark_heading(pages[number], name, min(6, level + 1))
+    return title, list(map(_markdown, pages))
+
+
+def _lines(pdf: pypdfium2.PdfDocument, number: int) -> Iterator[Line]:
+    with closing(pdf[number]) as page, closing(page.get_textpage()) as letters:
+        offset = 0
+        for line in letters.get_text_range().split("\r\n"):
+            # PDFium joins the halves of a hyphenated word with U+FFFE, and so the two lines as well.
+            if text := re.sub("[\x00-\x08\x0b-\x1f\ufffe]", "", one_line(line)).translate(_LIGATURES):
+                index = pdfium.FPDFText_GetCharIndexFromTextIndex(
+                    letters, offset + len(line) - len(line.lstrip())
+                )
+                _, bottom, _, top = letters.get_charbox(index, loose=True) if index >= 0 else (0, 0, 0, 0)
+                yield Line(text, top, top - bottom)
+                yield from [Line("", top, 0)] * line.count("\ufffe")
+            offset += len(line.encode("utf-16-le", errors="replace")) // 2 + 2
+
+
+def _largest(page: list[Line]) -> str:
+    """The title is what the first page sets in the largest type."""
+    lines = [line for line in page[:30] if re.search(r"\w{3}", line.text)]
+    largest = max((line.size for line in lines), default=0)
+    chosen = [line.text for line in lines if line.size > 0.95 * largest]
+    return " ".join(chosen) if len(chosen) <= min(3, len(lines) - 1) else ""
+
+
+def _without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
+    """A running head stands at a page's edge, and counts the pages or is the same on most."""
+
+    def signs(number: int) -> Iterator[tuple[Line, object]]:
+        lines = sorted((line for line in pages[number] if line.text), key=lambda line: line.top)
+        for line in [*lines[:2], *lines[-2:]] if len(lines) > 5 else []:
+            yield line, (round(line.top), line.text)
+            for digits in _PAGE_NUMBER.findall(line.text):
+                yield line, (round(line.top), int(digits) - number)
+
+    seen: defaultdict[object, set[int]] = defaultdict(set)
+    for number in range(len(pages)):
+        for _, sign in signs(number):
+            seen[sign].add(number)
+    enough = max(3, len(pages) // 3)
+    heads = [{line for line, sign in signs(n) if len(seen[sign]) >= enough} for n in range(len(pages))]
+    return [
+        [line for line in page if line not in running or not (number or line.text.isdigit())]
+        for number, (page, running) in enumerate(zip(pages, heads, strict=True))
+    ]
+
+
+def _mark_heading(page: list[Line], name: str, level: int) -> None:
+    """A heading that cannot be found on its page goes after those that were, or at the top."""
+
+    def letters(text: str) -> str:
+        return re.sub(r"\W", "", re.sub(f"^{_NUMBER}", "", text, flags=re.IGNORECASE).casefold())
+
+    start = max((number + 1 for number, line in enumerate(page) if line.level), default=0)
+    for length in (1, 2):
+        for number in range(start, len(page)):
+            words = " ".join(line.text for line in page[number : number + length])
+            if letters(words) == letters(name):
+                page[number : number + length] = [page[number]._replace(text=words, level=level)]
+                return
+    page.insert(start, Line(name, 0, 0, level))
+
+
+def _markdown(page: list[Line]) -> str:
+    lines = [(number, line) for number, line in enumerate(page) if line.text]
+    steps = [(a.top - b.top) / (m - n) for (n, a), (m, b) in pairwise(lines)]
+    usual = Counter(round(step) for step in steps if step > 1).most_common(1) or [(0, 0)]
+    width = max(
+        (len(line.text) for n, line in lines if all(each.text for each in page[n : n + 2])), default=0
+    )
+    written = []
+    for (_, line), step in zip(lines, [*steps, 0], strict=False):
+        if line.level:
+            written.append(f"\n{'#' * line.level} {line.text}\n")
+            continue
+        stops_short = len(line.text) < 0.8 * width and line.text.endswith((".", ":", "?", "!"))
+        escaped = re.sub(r"^(?=#|```|~~~|<!--|[-=]{3})", r"\\", line.text)
+        written.append(escaped + "\n" * (stops_short or step > _HEADROOM * usual[0][0]))
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(written)).strip()

@@ -1,0 +1,253 @@
+"""`fano ingest`: read the files, recognise what is known, draft and place the rest, ask, commit."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from fano_git.core.document import Document, Fragment, sha256
+from fano_git.core.dogma import breaches
+from fano_git.core.errors import FanoError, count
+from fano_git.core.progress import Progress
+from fano_git.core.secrets import redact
+from fano_git.core.settings import Settings
+from fano_git.core.text import fingerprint, one_line, printable
+from fano_git.llm.council import Council
+from fano_git.readers import documents
+from fano_git.readers.conversation import Skipped
+from fano_git.store import tree_files
+from fano_git.store.repository import Repository
+from fano_git.trees import arranging, drafting, likeness
+from fano_git.trees.origins import Origin, Origins, file_hash
+from fano_git.trees.placing import Placement, Placer
+
+if TYPE_CHECKING:
+    from fano_git.index.sidecar import Index
+
+_SAME_DOCUMENT = 0.5  # of the wording, for a file of the same name from somewhere else
+_MOST_NAMESAKES = 20
+
+
+class Ingested(NamedTuple):
+    id: str
+    title: str
+    source: str
+    status: Literal["new", "version", "unchanged"]
+    folder: str
+    confidence: float = 1
+    reason: str = ""
+    fragments: tuple[Fragment, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass
+class Ingest:
+    documents: list[Ingested] = field(default_factory=list)
+    new_folders: list[str] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    commit: str | None = None
+    pull_request: str | None = None
+
+    @property
+    def changes(self) -> list[Ingested]:
+        return [each for each in self.documents if each.status != "unchanged"]
+
+
+class Destination(NamedTuple):
+    tree: str | None = None
+    folder: str | None = None
+    editable: bool = False
+
+
+@dataclass
+class Ingester:
+    repository: Repository
+    settings: Settings
+    index: Callable[[], "Index"]
+    council: Council | None
+    progress: Progress
+
+    def __post_init__(self) -> None:
+        self._layout = arranging.layout_of(self.repository, self.settings)
+        self._stored = self._layout.library.documents
+        self._origins = Origins(self.repository.private)
+        self._result = Ingest()
+        self._known = {each.sha256: each for each in self._stored.values() if not each.edited}
+
+    def run(self, paths: Iterable[Path], where: Destination, approve: Callable[[Ingest], bool]) -> Ingest:
+        with self.repository.transaction() as transaction:
+            transaction.require_ready()
+        trees = arranging.trees_for(self._layout, self.settings, where.tree, where.folder)
+        read = list(self._read([each for path in paths for each in self._files(path)]))
+        drafts = self._completed(list(self._identified(read, where)), trees[0].organizing_principle)
+        placer = Placer(self._layout, self.index, self.council)
+        placer.prepare([] if where.folder else [each for each in drafts if each.id not in self._stored])
+        for number, document in enumerate(drafts, 1):
+            fit = [tree for tree in trees if not breaches(tree.dogma, document.text)] or trees[:1]
+            if document.id in self._stored:
+                placement = Placement(self._layout.places[document.id], 1, "the version before is there")
+            elif where.folder:
+                placement = Placement(
+                    arranging.named(self._layout, trees[0].id, where.folder), 1, "you named it"
+                )
+            else:
+                placement = placer.place(document, fit)
+            self._add(document, placement)
+            self.progress("Placing", number, len(drafts))
+        self._result.new_folders = sorted(self._layout.folders.keys() - self._layout.library.folders.keys())
+        if not drafts or approve(self._result):
+            self._commit(drafts)
+        return self._result
+
+    def _files(self, path: Path) -> Iterator[tuple[Path, str]]:
+        """Each file, with the name by which it is cited."""
+        if not path.is_dir():
+            yield path, path.name
+            return
+        folder, found = path.resolve(), False
+        for file in documents.sweep(folder, self.repository.git_dir):
+            name = file.relative_to(folder).as_posix()
+            if file.is_relative_to(self.repository.root / "knowledge"):
+                continue
+            if file.is_symlink() or not documents.is_document(file):
+                reason = "links are not followed" if file.is_symlink() else "not a kind of document"
+                self._result.skipped.append(Skipped(str(path / name), reason))
+            else:
+                found = True
+                yield path / name, name
+        if not found:
+            self._result.skipped.append(
+                Skipped(str(path), "there is no document in this folder.", failed=True)
+            )
+
+    def _read(self, files: list[tuple[Path, str]]) -> Iterator[tuple[Path, str, Document]]:
+        """Each file whose content is not stored yet, with the hash of its bytes."""
+        for number, (path, name) in enumerate(files, 1):
+            try:
+                documents.require_readable(path)
+                place, digest = path.resolve(), file_hash(path)
+                origin = self._origins.of.get(str(place))
+                stored = self._stored.get(origin.document) if origin and origin.file_hash == digest else None
+                # A colleague's newer version is not undone by a file that has not changed.
+                if origin and stored and origin.sha256 in (stored.sha256, stored.supersedes):
+                    self._unchanged(stored, name)
+                    continue
+                text, title, tags = documents.read(path)
+                if stored := self._known.get(content := sha256(text)):
+                    self._origins.note(place, Origin(stored.id, digest, content))
+                    self._unchanged(stored, name)
+                else:
+                    source = one_line(redact(printable(name)))
+                    yield (
+                        place,
+                        digest,
+                        Document("", title, source=source, sha256=content, tags=tags, text=text),
+                    )
+            except documents.Empty as error:
+                self._result.skipped.append(Skipped(str(path), error.message, failed=len(files) == 1))
+            except (FanoError, OSError) as error:
+                cause = (
+                    error.message if isinstance(error, FanoError) else f"cannot be read: {error.strerror}."
+                )
+                self._result.skipped.append(Skipped(str(path), cause, failed=True))
+            finally:
+                self.progress("Reading", number, len(files))
+
+    def _identified(self, read: list[tuple[Path, str, Document]], where: Destination) -> Iterator[Document]:
+        """A new version keeps its document's id, so that what cites it still does."""
+        namesakes = defaultdict(list)
+        for each in self._stored.values():
+            namesakes[each.source.rpartition("/")[2]].append(each)
+        taken: dict[str, str] = {}
+        ids = set[str]()
+        for place, digest, document in read:
+            if document.sha256 in taken:
+                self._result.skipped.append(
+                    Skipped(document.source, "the same content as another of the files")
+                )
+            else:
+                old = self._predecessor(place, document, namesakes[place.name])
+                if old and old.id not in ids and not old.edited:
+                    document = old._replace(
+                        **{key: getattr(document, key) for key in ("title", "sha256", "text")},
+                        tags=document.tags or old.tags,
+                        supersedes=old.sha256,
+                        chunks_extracted=False,
+                    )
+                else:
+                    document = document._replace(id=self._free_id(document.sha256))
+                ids.add(taken.setdefault(document.sha256, document.id))
+                yield document._replace(edit_mode="editable") if where.editable else document
+            self._origins.note(place, Origin(taken[document.sha256], digest, document.sha256))
+
+    def _predecessor(self, place: Path, document: Document, namesakes: list[Document]) -> Document | None:
+        """A name alone proves nothing: every project has a README."""
+        origin = self._origins.of.get(str(place))
+        if not (old := self._stored.get(origin.document) if origin else None) and namesakes:
+            words = likeness.shingles(document.text)
+            nearest = sorted(namesakes, key=lambda each: each.source != document.source)[:_MOST_NAMESAKES]
+            shares = {
+                each: likeness.shared(words, likeness.shingles(self.repository.document(each).text))
+                for each in nearest
+            }
+            old = next(
+                (each for each in nearest if shares[each] == max(shares.values()) >= _SAME_DOCUMENT), None
+            )
+        return None if old and self._origins.has_another_source(old, place) else old
+
+    def _free_id(self, content: str) -> str:
+        name = f"doc_{fingerprint(content)}"
+        while name in self._stored:
+            name = f"doc_{fingerprint(name)}"
+        return name
+
+    def _completed(self, drafts: list[Document], principle: str) -> list[Document]:
+        def complete(document: Document) -> Document:
+            return drafting.completed(document, self.settings, principle, self.council)
+
+        if drafts and self.council:
+            self.council.connect()
+        done: list[Document] = []
+        pool = ThreadPoolExecutor(self.settings.llm.concurrency)
+        try:
+            for document in (pool.map if self.council else map)(complete, drafts):
+                done.append(document)
+                self.progress("Splitting", len(done), len(drafts))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+        return done
+
+    def _unchanged(self, stored: Document, name: str) -> None:
+        self._result.documents.append(Ingested(stored.id, stored.title, name, "unchanged", stored.folder))
+
+    def _add(self, document: Document, placement: Placement) -> None:
+        self._layout.put(document, placement.folder)
+        self._result.documents.append(
+            Ingested(
+                document.id,
+                document.title,
+                document.source,
+                "version" if document.id in self._stored else "new",
+                *placement,
+                document.fragments,
+                tuple(breaches(self.settings.tree(placement.folder.partition("/")[0]).dogma, document.text)),
+            )
+        )
+
+    def _commit(self, drafts: list[Document]) -> None:
+        """Planning held no lock, so the plan is laid over the trees as they are now."""
+        with self.repository.transaction() as transaction:
+            if drafts:
+                layout = arranging.layout_of(self.repository, self.settings)
+                present = {each.sha256 for each in layout.documents.values() if not each.edited}
+                for document in (each for each in drafts if each.sha256 not in present):
+                    if layout.documents.get(document.id) != self._stored.get(document.id):
+                        raise FanoError(
+                            "another command changed this meanwhile. Run this again.", document.path
+                        )
+                    layout.put(document, layout.borrow(self._layout, self._layout.places[document.id]))
+                tree_files.save(layout, transaction)
+                self._result.commit = transaction.commit(f"Ingest {count(len(drafts), 'document')}")
+            self._origins.save()

@@ -1,0 +1,57 @@
+"""Which of this machine's files each document came from. It is kept out of git, since it names paths."""
+
+import contextlib
+import hashlib
+import json
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+from fano_git.core.document import Document
+from fano_git.store import files
+
+
+class Origin(NamedTuple):
+    document: str
+    file_hash: str
+    sha256: str  # of the text that the file gave
+
+
+class Origins:
+    def __init__(self, private: Path) -> None:
+        self._file = private / "origins.json"
+        self.of: dict[str, Origin] = {}
+        self._paths: defaultdict[str, set[str]] = defaultdict(set)
+        self._noted: dict[str, Origin] = {}
+        for path, origin in self._stored().items():
+            self.of[path] = origin
+            self._paths[origin.document].add(path)
+
+    def note(self, path: Path, origin: Origin) -> None:
+        self.of[str(path)] = self._noted[str(path)] = origin
+        self._paths[origin.document].add(str(path))
+
+    def has_another_source(self, document: Document, path: Path) -> bool:
+        """Whether some other file still gives this document as it is."""
+        others = {other: self.of[other] for other in self._paths[document.id] - {str(path)}}
+        return any(
+            origin.sha256 == document.sha256
+            and Path(other).is_file()
+            and file_hash(Path(other)) == origin.file_hash
+            for other, origin in others.items()
+        )
+
+    def save(self) -> None:
+        """The caller holds the lock."""
+        if self._noted:
+            files.replace(self._file, json.dumps(self._stored() | self._noted).encode())
+
+    def _stored(self) -> dict[str, Origin]:
+        with contextlib.suppress(OSError, ValueError, TypeError, AttributeError):
+            return {path: Origin(*fields) for path, fields in json.loads(self._file.read_bytes()).items()}
+        return {}
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
