@@ -1,7 +1,6 @@
 """Bytes on disk."""
 
 import json
-import os
 import shutil
 from pathlib import Path
 
@@ -34,7 +33,9 @@ def decode_exactly(data: bytes) -> str:
 def replace(path: Path, data: bytes, like: Path | None = None) -> None:
     """Write the whole file or leave the old one. It gets the permissions of `like`."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.getpid()}.{path.name[:80]}.tmp")
+    # Always the same name, so that the next attempt clears the draft of one that was killed.
+    draft = path.with_name(f".fano.{path.name[-80:]}.tmp")
+    draft.unlink(missing_ok=True)  # it could also be a symbolic link that came with a clone
     try:
         draft.write_bytes(data)
         if like:
