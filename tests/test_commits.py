@@ -14,15 +14,17 @@ from fano_git import cli
 from fano_git.store.git import Git
 
 word, when = sys.argv.pop(1), sys.argv.pop(1)
-run = Git.output
+method = "move_head" if word == "update-ref" else "output"
+run = getattr(Git, method)
 
 def dying(self, *arguments, **options):
-    if word in arguments and when == "before":
+    chosen = word in arguments or method == "move_head"
+    if chosen and when == "before":
         os._exit(9)
     output = run(self, *arguments, **options)
-    return os._exit(9) if word in arguments else output
+    return os._exit(9) if chosen else output
 
-Git.output = dying
+setattr(Git, method, dying)
 cli.main()
 """
 

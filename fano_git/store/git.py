@@ -1,8 +1,12 @@
 """Running git."""
 
 import os
+import re
+import signal
+import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -13,6 +17,9 @@ try:
     import git
 except ImportError:
     raise FanoError("git was not found. Install it and put it on PATH.") from None
+
+
+_DAMAGED_INDEX = re.compile(r"index file (corrupt|smaller than expected)")
 
 
 class GitError(FanoError):
@@ -39,7 +46,7 @@ class Git:
                 strip_newline_in_stdout=False,
             )
         if status:
-            raise GitError(f"git {arguments[0]} failed: {redact(errors.strip())}")
+            raise _failure(arguments[2 if arguments[0] == "-c" else 0], status, errors)
         return output
 
     def __call__(self, *arguments: str, stdin: bytes = b"") -> str:
@@ -69,6 +76,25 @@ class Git:
             options.append("-S")
         return self("commit-tree", tree, *options, stdin=message.encode())
 
+    def move_head(self, commit: str, parent: str | None, reason: str) -> None:
+        """Git locks the branch and then waits for our word, so it cannot move it long after we are killed."""
+        running = self._git.execute(
+            ["git", "update-ref", "-m", reason, "--stdin"],
+            istream=cast(BinaryIO, subprocess.PIPE),
+            env=self._environment,
+            as_process=True,
+        )
+        process = running.proc
+        assert process and process.stdin and process.stdout
+        with suppress(BrokenPipeError):  # git has failed already, and says why below
+            request = f"start\nupdate HEAD {commit} {parent or '0' * len(commit)}\nprepare\n"
+            os.write(process.stdin.fileno(), request.encode())
+        # An older git keeps its answer in a buffer, so waiting for it would never end.
+        prepared = self._git.version_info < (2, 34) or b"prepare: ok\n" in process.stdout
+        _, errors = process.communicate(b"commit\n" if prepared else None)
+        if process.returncode or not prepared:
+            raise _failure("update-ref", process.returncode, errors.decode(errors="replace"))
+
     def blobs(self, ids: Sequence[str]) -> Iterator[bytes]:
         output = self.output("cat-file", "--batch", stdin="\n".join([*ids, ""]).encode()) if ids else b""
         position = 0
@@ -79,6 +105,16 @@ class Git:
                 raise GitError(f"git does not have the object {blob}. Run `git fsck`.")
             position = start + int(size) + 1
             yield output[start : position - 1]
+
+
+def _failure(command: str, status: int, errors: str) -> GitError:
+    if _DAMAGED_INDEX.search(errors):
+        return GitError(
+            "git's index is damaged. Delete the file that `git rev-parse --git-path index` names and run "
+            "`git reset`. That keeps your edits, but unstages them."
+        )
+    cause = redact(errors.strip()) or (signal.strsignal(-status) if status < 0 else f"exit status {status}")
+    return GitError(f"git {command} failed: {cause}")
 
 
 def nul_separated(paths: Iterable[str]) -> bytes:

@@ -6,6 +6,7 @@ putting the files in the working tree and the user's index.
 """
 
 import json
+import os
 import shutil
 import time
 from collections.abc import Iterator
@@ -43,6 +44,8 @@ class Transaction:
         self._folder = git_dir / "fano" / "transaction"
         self._drafts = self._folder / "files"
         self.journal = self._folder / "journal.json"
+        # Our own, because the git of a run that was killed may still be writing to that run's.
+        self._index = self._folder / f"index-{os.urandom(4).hex()}"
         self._before: dict[str, str | None] = {}
         self._adopted: set[str] = set()
 
@@ -91,7 +94,7 @@ class Transaction:
         files.replace(self.journal, json.dumps(journal).encode())
         with self._index_locked():
             if commit != parent:
-                self._git("update-ref", "-m", f"fano: {one_line(subject)}", "HEAD", commit, parent or "")
+                self._git.move_head(commit, parent, f"fano: {one_line(subject)}")
             self._check_out(journal)
         self.journal.unlink()
         return commit if commit != parent else None
@@ -118,11 +121,20 @@ class Transaction:
     def finish(self) -> None:
         """Complete a commit that was interrupted after the branch moved, and drop anything less."""
         if self.journal.exists():
-            journal = Journal(*json.loads(self.journal.read_bytes()))
+            try:
+                journal = Journal(*json.loads(self.journal.read_bytes()))
+            except ValueError:  # a power cut can leave a new file empty
+                journal = Journal("", {})
             self._clear_our_locks(journal)
             if self._git.ask("merge-base", "--is-ancestor", journal.commit, "HEAD") is not None:
-                with self._index_locked():
-                    self._check_out(journal)
+                try:
+                    with self._index_locked():
+                        self._check_out(journal)
+                except (GitError, OSError) as error:
+                    raise FanoError(
+                        f"fano's commit is made, but its files could not be put in place: {error}\n"
+                        "Mend that, then run `fano status` before you commit anything."
+                    ) from error
             self.journal.unlink()
         shutil.rmtree(self._folder, ignore_errors=True)
 
@@ -143,11 +155,13 @@ class Transaction:
         places = {
             "GIT_DIR": self._git_dir,
             "GIT_WORK_TREE": self._drafts,
-            "GIT_INDEX_FILE": self._folder / "new",
+            "GIT_INDEX_FILE": self._index,
         }
         private = Git(self._drafts, {name: str(place) for name, place in places.items()})
         private("read-tree", parent or "--empty")
-        private("update-index", "--add", "--remove", "-z", "--stdin", stdin=nul_separated(self._before))
+        # With core.safecrlf and core.autocrlf both on, git refuses any file that has plain line ends.
+        add = ("-c", "core.safecrlf=false", "update-index", "--add", "--remove", "-z", "--stdin")
+        private(*add, stdin=nul_separated(self._before))
         tree = private("write-tree")
         if parent and tree == self._git("rev-parse", f"{parent}^{{tree}}"):
             return parent
@@ -163,7 +177,7 @@ class Transaction:
             else:
                 target.unlink(missing_ok=True)
                 _remove_if_empty(target.parent, self._root / "knowledge")
-        index, copy = self._git_dir / "index", self._folder / "index"
+        index, copy = self._git_dir / "index", self._index
         for leftover in (copy, copy.with_suffix(".lock")):
             leftover.unlink(missing_ok=True)
         if index.exists():
@@ -187,6 +201,7 @@ class Transaction:
         """Git's own lock, so that no `git commit` sees the new branch with the old index and undoes it."""
         lock = self._git_dir / "index.lock"
         for _ in range(50):
+            self.journal.touch()  # its time tells an empty lock of ours from another's
             try:
                 with lock.open("xb") as held:
                     held.write(_OUR_LOCK)
@@ -201,16 +216,22 @@ class Transaction:
             lock.unlink(missing_ok=True)
 
     def _clear_our_locks(self, journal: Journal) -> None:
-        """Ours hold our words or our commit, or are empty and were made just after the journal."""
+        """Ours hold our words or our commit, or are empty and were made after the journal.
+
+        "After" is within a second, or at any time while we held the index and so kept other commits out.
+        """
         names = ["index", "HEAD", self._git.ask("symbolic-ref", "HEAD") or "HEAD"]
         written = self.journal.stat().st_mtime
-        for name in names:
-            lock = self._root / self._git("rev-parse", "--git-path", f"{name}.lock")
-            if lock.exists():
-                content, made = lock.read_bytes(), lock.stat().st_mtime
-                if content in (_OUR_LOCK, f"{journal.commit}\n".encode()) or (
-                    not content and 0 <= made - written < 1
-                ):
+        locks = [self._root / self._git("rev-parse", "--git-path", f"{name}.lock") for name in names]
+        held = locks[0].exists() and locks[0].read_bytes() == _OUR_LOCK
+        for lock in reversed(locks):
+            with suppress(FileNotFoundError):  # a git that outlived us may be removing it too
+                content, later = lock.read_bytes().strip(), lock.stat().st_mtime - written
+                if content:
+                    ours = content in (_OUR_LOCK.strip(), journal.commit.encode())
+                else:
+                    ours = later >= 0 and (held or later < 1)
+                if ours:
                     lock.unlink()
 
 
