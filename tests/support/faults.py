@@ -14,21 +14,30 @@ from typing import NamedTuple
 
 from support.repo import PROJECT, Repo
 
-# Reports the time of each step that changes the repository or starts git, and can hold still before one.
+# Reports the time of each step that changes a file, starts git or calls Chroma, and can stop before one.
 _LAUNCHER = """
 import os, signal, sys, time
 
 pipe, hold, steps, root = int(sys.argv.pop(1)), int(sys.argv.pop(1)), 0, os.getcwd()
 
-def watch(event, arguments):
+def step():
     global steps
+    os.write(pipe, b"%f\\n" % time.monotonic())
+    if steps == hold:
+        signal.pause()
+    steps += 1
+
+def watch(event, arguments):
     writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
     changes = writes or event in ("os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.chmod")
     if event == "subprocess.Popen" or (changes and str(arguments[0]).startswith(root)):
-        os.write(pipe, b"%f\\n" % time.monotonic())
-        if steps == hold:
-            signal.pause()
-        steps += 1
+        step()
+    elif event == "import" and arguments[0] == "chromadb_rust_bindings":
+        sys.setprofile(watch_chroma)  # it writes from Rust, which raises no audit events
+
+def watch_chroma(frame, event, argument):
+    if event in ("c_call", "c_return") and argument.__qualname__.startswith("Bindings."):
+        step()
 
 sys.addaudithook(watch)
 from fano_git.cli import main
