@@ -148,6 +148,14 @@ def test_a_disk_that_fills_after_the_commit_says_that_it_was_made(busy):
     assert_discarded(busy)
 
 
+@posix
+def test_a_disk_too_full_for_the_index_is_reported(repo):
+    pending_links(repo)
+    [message] = repo.run(*with_files_up_to(10_000), "resolve", status=1).err.splitlines()
+    assert "disk has room" in message
+    assert len(repo.json("resolve")["linked"]) == 3
+
+
 @pytest.mark.parametrize("spared", [0, 0.5], ids=["all", "half"])
 def test_an_index_and_caches_are_rebuilt_after_damage_that_keeps_sizes_and_times(repo, spared):
     pending_links(repo)
@@ -158,6 +166,12 @@ def test_an_index_and_caches_are_rebuilt_after_damage_that_keeps_sizes_and_times
         path.write_bytes(path.read_bytes()[: int(times.st_size * spared)].ljust(times.st_size, b"\xff"))
         os.utime(path, (times.st_atime, times.st_mtime))
     assert repo.fano("context", "perfect codes").out == answer
+
+
+def test_a_seal_that_is_not_text_is_only_a_broken_seal(repo):
+    pending_links(repo)
+    repo.write(".git/fano/index.seal", b"\xff")
+    assert len(repo.json("resolve")["linked"]) == 3
 
 
 @pytest.mark.parametrize("content", [b"", b"damaged" * 20])

@@ -88,7 +88,8 @@ class ModelExtractor:
         ):
             axioms = axioms[:-1]
         answer = self._ask(text, axioms)
-        files.replace(receipt, answer.model_dump_json().encode())
+        with contextlib.suppress(OSError):  # an answer that cannot be saved can still be used
+            files.replace(receipt, answer.model_dump_json().encode())
         return answer
 
     def _ask(self, text: str, axioms: list[Chunk]) -> Insights:

@@ -103,12 +103,22 @@ class Index:
             except (FanoError, KeyboardInterrupt):
                 raise
             except BaseException:  # a damaged store can make Chroma panic, which is no Exception
+                pass
+            try:
                 return self._embedded(work)
+            except (FanoError, OSError):
+                raise
+            except Exception as error:
+                cause = shorten(str(error), 200)
+                raise FanoError(
+                    f"Chroma could not build the index: {cause}. Check that the disk has room.",
+                    str(self._folder),
+                ) from error
 
     def _embedded(self, work: Callable[["Collection"], T]) -> T:
         """A store is trusted only while its files are as the last successful use left them."""
         seal = self._folder.with_suffix(".seal")
-        if not seal.exists() or seal.read_text() != self._state():
+        if not seal.exists() or seal.read_bytes() != self._state().encode():
             shutil.rmtree(self._folder, ignore_errors=True)
         seal.unlink(missing_ok=True)
         with self._opened(None) as collection:
