@@ -1,5 +1,6 @@
 """Extraction by a language model."""
 
+import contextlib
 import shutil
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -75,7 +76,8 @@ class ModelExtractor:
         while axioms and tokens(text + "".join(each.id + each.insight for each in axioms)) > self._room:
             axioms = axioms[:-1]
         answer = extraction.extract_insights(self._council, text, axioms, self._limit)
-        files.replace(receipt, answer.model_dump_json().encode())
+        with contextlib.suppress(OSError):  # an answer that cannot be saved can still be used
+            files.replace(receipt, answer.model_dump_json().encode())
         return answer
 
     def _folder(self, thread_id: str) -> Path:
