@@ -60,11 +60,11 @@ def clean(conversation: Conversation) -> Conversation:
 
 
 def without_thinking(text: str) -> str:
-    if "<" in text:
-        # A reply that explains these tags in a code block keeps them.
-        for match in reversed(list(_HIDDEN.finditer(blank_code(text, unclosed=False)))):
-            text = text[: match.start()] + text[match.end() :]
-    return text
+    if "<" not in text:
+        return text
+    # A reply that explains these tags in a code block keeps them.
+    cuts = [cut for match in _HIDDEN.finditer(blank_code(text, unclosed=False)) for cut in match.span()]
+    return "".join(text[start:end] for start, end in zip([0, *cuts[1::2]], [*cuts[::2], None], strict=True))
 
 
 def _clean(text: str, reply: bool) -> str:

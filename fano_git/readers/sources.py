@@ -24,7 +24,7 @@ MAX_ARCHIVE_DEPTH = 2  # the privacy portal's download is a zip of zips
 
 _JSON = re.compile(r'\s*(?:\[\s*(?:\{|\[\s*\{|\]\s*$|null\s*,)|\{\s*["}])')
 _YAML_CLAIMS = re.compile(
-    r"(?:\s*(?:#.*|---|\w+:)[ \t]*\r?\n)*\s*(?:-\s+\{?)?\w+:(?s:.*?)(?<=[\s{])(?:insight|idea_text):",
+    r"(?:\s*+(?:#.*+|---)[ \t]*+\n)*+\s*+(?:-\s+\{?)?\w+:(?s:.*?)(?<=[\s{])(?:insight|idea_text):",
     re.IGNORECASE,
 )
 _EXPORT = re.compile(r"conversations(?:-\d+)?\.(?:json|zip)|.*-chatgpt-\d+.*\.zip", re.IGNORECASE)

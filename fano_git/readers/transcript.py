@@ -16,7 +16,7 @@ _LABEL = re.compile(
       |(?P<assistant>assistant|ai|bot|model|response|chatgpt|bard|copilot|perplexity|cursor|codex|kimi
          |(?:a|answer)(?=\**:)
          |(?:claude|gemini|grok|deepseek|llama|mistral|qwen|gpt)
-          (?:[- ]?(?:\d[\w.]*|opus|sonnet|haiku|pro|flash|mini)){0,3})
+          (?:[- ]?(?:\d[\w.]{0,20}|opus|sonnet|haiku|pro|flash|mini)){0,3})
       |(?P<hidden>system(?:[ ]prompt)?|developer|tool(?:[ ](?:output|call|result))?|plugin|thinking))
     (?:[ ]said)?(?:[ ]?\([^()\n]{1,60}\))?
     (?P<closing>[*_]{0,2}[ ]?[:：][*_]{0,2}|[*_]{0,2}(?=[ \t]*$|[ ][—–-][ ]\d))
@@ -25,12 +25,13 @@ _LABEL = re.compile(
 )
 _QUIZ = ("q", "question", "a", "answer")
 _TITLE = re.compile(r"\s*# +([^\n]+)\n?")
-_FIELD = re.compile(r"^(\w+):[ \t]*(.*?)[ \t]*$", re.MULTILINE)
+_FIELD = re.compile(r"^(\w+):(.*)", re.MULTILINE)
 _EXPORT_HEADER = re.compile(
     r"(?:\*\*User:\*\*.*\n+)?(?:\*\*(?:Created|Updated|Exported|Link):\*\*.*\n+)+|> Exported.*\n"
 )
 _ADDRESS = re.compile(
-    r"(?:chatgpt\.com|chat\.openai\.com|claude\.ai|gemini\.google\.com)/(?:\S*/)?(?:c|chat|app)/([\w-]+)"
+    r"(?:chatgpt\.com|chat\.openai\.com|claude\.ai|gemini\.google\.com)/"
+    r"(?:\S{0,300}/)?(?:c|chat|app)/([\w-]+)"
 )
 _NUMBERED_TURN = re.compile(r"^## chat-\d+[ \t]*\n", re.MULTILINE)
 _QUOTED_PROMPT = re.compile(r"\s*(?:#{5} 📅.*\n\s*)?((?:>.*\n)+)")
@@ -50,7 +51,7 @@ def read(text: str, name: str) -> Conversation:
     fields: dict[str, str] = {}
     if (parts := front_matter.split(text)) and _FIELD.match(parts[1].lstrip()):
         # Exporters do not quote their values, so this is often not valid YAML.
-        fields = {key.lower(): value.strip("\"'") for key, value in _FIELD.findall(parts[1])}
+        fields = {key.lower(): value.strip().strip("\"'") for key, value in _FIELD.findall(parts[1])}
         text = parts[2]
     title = fields.get("title") or fields.get("topic") or ""
     if (heading := _TITLE.match(text)) and not _LABEL.match(text.lstrip()):
@@ -141,7 +142,7 @@ def _one_dialect(text: str) -> list[_Label]:
         return []
     # A copied page can lack its first label, and a note can have a line "User: deploy" some way down.
     below_prose = labels[0].style[:2] == ("", "") and re.search(
-        r"(?:\S+ ){7}\S+\.\n", text[: labels[0].start]
+        r"(?<!\S)(?:\S++ ){7}\S+\.\n", text[: labels[0].start]
     )
     if (len(styles) < 2 or below_prose) and not labels[0].name.endswith(" said"):
         return []

@@ -10,6 +10,7 @@ from fano_git.store import yamls
 from fano_git.store.front_matter import MAX_CHARACTERS, Block, Commented, entry_lines, parse, repair
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)")
+_COMMENT = re.compile(r"(?:^\s*|(?<!\s)\s+)#.*")
 
 
 def edit(text: str, changes: Mapping[str, object], order: Sequence[str]) -> str:
@@ -63,11 +64,10 @@ def _comments(lines: list[str], first: int, last: int, node: yaml.Node) -> dict[
     """The comments on these lines, each with the space before it, by line."""
     found = {}
     scalars = [(scalar.start_mark, scalar.end_mark) for scalar in _scalars(node)]
+    continued = {number for start, end in scalars for number in range(start.line, end.line)}
+    columns = dict(sorted((end.line, end.column) for _, end in scalars))
     for number in range(first, last):
-        if any(start.line <= number < end.line for start, end in scalars):
-            continue
-        column = max((end.column for _, end in scalars if end.line == number), default=0)
-        if comment := re.search(r"(?:^\s*|\s+)#.*", lines[number][column:]):
+        if number not in continued and (comment := _COMMENT.search(lines[number][columns.get(number, 0) :])):
             found[number] = comment[0]
     return found
 

@@ -17,7 +17,7 @@ FOLDER = "knowledge/threads"
 # Import changes `topic` and `updated_at`, and extraction the last three. With `created_at` between them,
 # git merges the two without a conflict.
 _ORDER = list(THREAD_FIELDS)
-_HEADING = re.compile(r"^## (Prompt|Reply|Note) \d+[^\n<]*<!-- fano(?: (\{.*\}))? -->[ \t]*$", re.MULTILINE)
+_HEADING = re.compile(r"^## (Prompt|Reply|Note) \d[^\n<]*<!-- fano(?: (\{.*\}))? -->[ \t]*$", re.MULTILINE)
 _ENDING = "<!-- fano: the message ended inside this block -->"
 # Whatever could pass for structure, or be changed by git or an editor, is written as a character reference.
 _FRAGILE = re.compile(
