@@ -33,15 +33,24 @@ _AN_END = re.compile(
     r"|(?<=[a-z] )[a-uw-z](?=\. [A-Z])"
 )
 _LONG = 250
+# sentencex takes quadratic time over a paragraph's unmatched quotation marks.
+_LONGEST_WITH_QUOTES = 5000
+# It panics on a no-break space before a full stop.
+_WIDE_SPACE = re.compile(r"[^\S\x00-\x7f]")
 _EMPHASIS = re.compile(r"[*_]")
-_EMPHASIS_OR_ENCLOSURE = re.compile(r"[*_\"'“”‘’«»()\[\]「」（）]")
+_EMPHASIS_OR_ENCLOSURE = re.compile(r"[*_\"'“”„‘’«»‹›()\[\]「」（）]")
 
 
 def spans(text: str, *, inside_quotes: bool = False) -> list[tuple[int, int]]:
     """Where each sentence starts and ends. Only white space lies outside the spans."""
-    masked = _NOT_AN_END.sub(lambda match: "x" * len(match[0]), prose(text))
+    masked = _NOT_AN_END.sub(lambda match: "x" * len(match[0]), _WIDE_SPACE.sub(" ", prose(text)))
     masked = _AN_END.sub(lambda match: "0" * len(match[0]), masked)
-    masked = (_EMPHASIS_OR_ENCLOSURE if inside_quotes else _EMPHASIS).sub(" ", masked)
+    masked = "\n\n".join(
+        (_EMPHASIS_OR_ENCLOSURE if inside_quotes or len(part) > _LONGEST_WITH_QUOTES else _EMPHASIS).sub(
+            " ", part
+        )
+        for part in masked.split("\n\n")
+    )
     found: list[tuple[int, int]] = []
     start = 0
     for boundary in sentencex.get_sentence_boundaries("en", masked):
