@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 from fano_git.core.errors import FanoError
 
 _DAY_OR_MONTH_FIRST = re.compile(r"\s*(\d\d?)[/.-](\d\d?)[/.-]\d\d")
+# dateutil reads "GMT+2" as POSIX does, two hours behind. JavaScript adds the zone's name.
+_NAMED_OFFSET = re.compile(r"(?:GMT|UTC)([+-][\d:]+)(?: \(.*)?")
 _HYPHENATED_CLOCK = re.compile(r"T(\d\d)-(\d\d)-(\d\d)")
 
 
@@ -19,11 +21,11 @@ def parse_time(value: object) -> str:
     if (parts := _DAY_OR_MONTH_FIRST.match(text)) and int(parts[1]) != int(parts[2]) <= 12 >= int(parts[1]):
         raise FanoError(f"the date {text} could have its day or its month first. Write it as YYYY-MM-DD.")
     try:
-        if re.fullmatch(r"\d{9,}(\.\d*)?", text):
+        if re.fullmatch(r"\d{9,13}(\.\d*)?", text):
             seconds = float(text)
             return _spell(datetime.fromtimestamp(seconds / 1000 if seconds > 1e11 else seconds, UTC))
         return _spell(_parse_date(text))
-    except (ValueError, OverflowError, OSError):
+    except (ValueError, ArithmeticError, OSError):
         raise FanoError(f"{text[:40]!r} is not a date. Write it as YYYY-MM-DD.") from None
 
 
@@ -41,7 +43,9 @@ def _parse_date(text: str) -> datetime:
     except ValueError:
         from dateutil import parser
 
-        moment = parser.parse(text[:80], default=datetime(1, 1, 1))
+        spelt = _NAMED_OFFSET.sub(r"\1", text[:80])
+        # Left to itself, dateutil knows a name such as "CST" only on machines in that zone.
+        moment = parser.parse(spelt, default=datetime(1, 1, 1), tzinfos=lambda _name, offset: offset)
         if moment.year == 1:
             raise
         return moment

@@ -75,7 +75,9 @@ def _next_date(attempts: list[Attempt]) -> datetime:
     import fsrs
 
     scheduler, card = fsrs.Scheduler(enable_fuzzing=False), fsrs.Card(card_id=0)
+    latest = now()
     for attempt in attempts:
         rating = fsrs.Rating.Good if attempt.passed else fsrs.Rating.Again
-        card, _ = scheduler.review_card(card, rating, datetime.fromisoformat(attempt.time))
+        # A time from a clock that was far ahead would overflow the calendar.
+        card, _ = scheduler.review_card(card, rating, datetime.fromisoformat(min(attempt.time, latest)))
     return card.due
