@@ -13,6 +13,7 @@ from fano_git.core.errors import FanoError
 from fano_git.store import yamls
 
 MAX_CHARACTERS = 200_000
+MAX_FILE_CHARACTERS = 100_000_000  # GitHub takes no larger file
 
 _ABOVE = re.compile(r"\ufeff?\s*(?:# [^\n]*\n\s*)?")
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |\r?$)", re.MULTILINE)
@@ -72,7 +73,14 @@ class Document:
 def render(fields: Mapping[str, object], body: str) -> str:
     post = frontmatter.Post("")
     post.metadata.update(fields)
-    return f"{_HANDLER.format(post)}\n{body}\n"
+    front = _HANDLER.format(post)
+    text = f"{front}\n{body}\n"
+    if len(front) > MAX_CHARACTERS or len(text) > MAX_FILE_CHARACTERS:
+        raise FanoError(
+            f"{fields.get('id')} is too large to store: a file is limited to {MAX_FILE_CHARACTERS:,} "
+            f"characters, and its fields to {MAX_CHARACTERS:,}. Shorten it."
+        )
+    return text
 
 
 def split(text: str) -> tuple[int, str, str] | None:
@@ -89,12 +97,16 @@ def split(text: str) -> tuple[int, str, str] | None:
 
 
 def parse(text: str) -> Document:
+    if len(text) > MAX_FILE_CHARACTERS:
+        raise FanoError(f"a chunk or thread is limited to {MAX_FILE_CHARACTERS:,} characters. Split it.")
     if ("<<<<<<<" in text or ">>>>>>>" in text) and (conflict := _CONFLICT.search(text)):
         line = text.count("\n", 0, conflict.start()) + 1
         raise FanoError(
             "git's conflict markers are still here. Settle the conflict and delete them.", line=line
         )
     parts = split(text)
+    if parts is None and re.match(r"\ufeff?---\r(?!\n)", text):
+        raise FanoError("lines end in a lone carriage return. Save the file with LF or CRLF.", line=1)
     if parts is None:
         raise FanoError("no front-matter. Start the file with `---`, then `id: ...`, then `---`.", line=1)
     start, yaml_text, body = parts

@@ -30,7 +30,7 @@ _REFERENCE = re.compile(r"&#(\d{1,5});")
 def is_thread(text: str) -> bool:
     """Whether fano wrote this text, rather than someone having dropped it in the folder."""
     parts = front_matter.split(text)
-    if parts is None or not re.search(r"^id:", parts[1], re.MULTILINE):
+    if parts is None or not re.search(r"^id:", parts[1], re.MULTILINE | re.IGNORECASE):
         return False
     _, yaml_text, body = parts
     return "<!-- fano" in body or (not body.strip() and "exchanges_extracted" in yaml_text)
@@ -115,7 +115,7 @@ def _exchanges(document: Document) -> Iterator[Exchange]:
         except (ValueError, RecursionError):
             line = document.text.count("\n", 0, document.text.find(hidden)) + 1
             raise FanoError("this heading's comment is damaged. Restore it from git.", line=line) from None
-        yield Exchange(prompt, message, *(facts.get(k) and str(facts[k]) for k in ("role", "model", "time")))
+        yield Exchange(prompt, message, *(str(facts.get(k) or "") or None for k in ("role", "model", "time")))
         prompt = ""
     if prompt:
         yield Exchange(prompt, "")
