@@ -47,5 +47,5 @@ def _safe(value: object) -> object:
     if isinstance(value, list):
         return [_safe(item) for item in value]
     if isinstance(value, dict):
-        return {key: _safe(item) for key, item in value.items()}
+        return {_safe(key): _safe(item) for key, item in value.items()}
     return redact(printable(value)) if isinstance(value, str) else value

@@ -4,11 +4,14 @@ import json
 import re
 from itertools import groupby
 
+from fano_git.core.errors import FanoError
 from fano_git.core.markdown import blank_code
 from fano_git.core.secrets import redact
 from fano_git.core.text import printable, shorten
 from fano_git.core.thread import Exchange
 from fano_git.readers.conversation import Conversation, Message
+
+MAX_CHARACTERS = 50_000_000
 
 _HIDDEN = re.compile(
     r"^[ \t]*<(think|thinking|reasoning|antThinking|tool_call|tool_response)>.*?(?:</\1>|\Z)"
@@ -29,6 +32,10 @@ _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 def clean(conversation: Conversation) -> Conversation:
     """The conversation with visible messages only, paired into exchanges, and given a title and times."""
+    size = sum(len(message.text) for message in conversation.messages)
+    size += sum(len(exchange.prompt) + len(exchange.reply) for exchange in conversation.exchanges or ())
+    if size > MAX_CHARACTERS:
+        raise FanoError(f"a conversation is limited to {MAX_CHARACTERS:,} characters. Split it.")
     if conversation.exchanges is None:
         cleaned = (
             message._replace(text=_clean(message.text, message.speaker == "assistant"))

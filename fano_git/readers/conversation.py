@@ -44,7 +44,7 @@ class Skipped(NamedTuple):
 
 def speaker_of(role: object) -> Speaker | None:
     """None for system, developer and tool messages, which never reach a thread."""
-    return _SPEAKERS.get(str(role).lower())
+    return _SPEAKERS.get(str(role).strip().lower())
 
 
 def text_of(content: object) -> str:

@@ -20,7 +20,7 @@ def recognises(record: Record) -> bool:
 
 def read(record: Record) -> Conversation:
     """One exchange, or none for other products' records and for activity that is not a prompt."""
-    header, title = str(record["header"]), str(record["title"] or "")
+    header, title = str(record["header"]), str(record["title"] or "").strip()
     answer = "\n\n".join(to_markdown(item.get("html") or "") for item in record.get("safeHtmlItem") or [])
     prefix = _PROMPTED.match(title) or (answer and _TRANSLATED.match(title))
     if not re.search("Gemini|Bard", header) or not (prefix or answer):

@@ -37,18 +37,18 @@ def items(stream: TextIO) -> Iterator[object]:
         except RecursionError:
             raise FanoError("this JSON nests too deeply to be an export.") from None
         except ValueError as error:
-            if len(buffer) - position > MAX_ITEM_CHARACTERS:
+            if (held := len(buffer) - position) > MAX_ITEM_CHARACTERS:
                 raise FanoError(f"one record is over {MAX_ITEM_CHARACTERS:,} characters.") from None
             at = getattr(error, "pos", position)
             cut_short = at >= len(buffer) - 16 or "Unterminated" in str(error)
-            if cut_short and (more := stream.read(max(_BLOCK, len(buffer) - position))):
+            if cut_short and (more := stream.read(max(_BLOCK, min(held, MAX_ITEM_CHARACTERS - held)))):
                 line += buffer.count("\n", 0, position)
                 buffer, position = buffer[position:] + more, 0
             elif position < len(buffer) or in_array:
                 cause = (
                     "ends too soon. Download it again"
                     if cut_short and at >= len(buffer)
-                    else f"is damaged: {getattr(error, 'msg', error)}"
+                    else f"is damaged: {_fault(error)}"
                 )
                 raise FanoError(f"this JSON {cause}.", line=line + buffer.count("\n", 0, at)) from None
             else:
@@ -74,6 +74,11 @@ def _lines(first: list[str], stream: TextIO) -> Iterator[object]:
             try:
                 yield _DECODER.decode(line.strip().removesuffix(","))
             except (ValueError, RecursionError) as error:
-                yield FanoError(
-                    f"this is not valid JSON: {getattr(error, 'msg', 'it nests too deeply')}.", line=number
-                )
+                yield FanoError(f"this is not valid JSON: {_fault(error)}.", line=number)
+
+
+def _fault(error: Exception) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        # Enough to show a code fence or a comment, and too little to give a secret away.
+        return f"{error.msg.removesuffix(' at')} at {error.doc[error.pos : error.pos + 8]!r}"
+    return "it nests too deeply" if isinstance(error, RecursionError) else "a number is too long"

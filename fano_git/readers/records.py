@@ -53,8 +53,8 @@ def read(items: Iterable[object], source: str) -> Iterator[Found]:
                     yield _finished(found, _name(source, number, record))
             except FanoError as error:
                 yield Skipped(_name(source, number, record), error.message, failed=True)
-            except (AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
-                reason = f"a field is missing or has the wrong shape ({shorten(str(error), 80)})"
+            except Exception as error:  # the HTML parser has faults of its own
+                reason = f"a field is missing or has the wrong shape ({shorten(redact(str(error)), 80)})"
                 yield Skipped(_name(source, number, record), reason, failed=True)
         elif isinstance(record, dict) and openai_messages.is_message(record):
             loose_messages.append(record)

@@ -7,20 +7,21 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
 from fano_git.core.errors import FanoError
 from fano_git.core.progress import Progress, quietly
-from fano_git.readers import json_stream, records, transcript
-from fano_git.readers.cleaning import clean
+from fano_git.readers import archives, json_stream, records, transcript
+from fano_git.readers.archives import Allowance
+from fano_git.readers.cleaning import MAX_CHARACTERS, clean
 from fano_git.readers.conversation import Conversation, Skipped
 from fano_git.readers.records import Found, Unrecognised
 from fano_git.store import files, front_matter, thread_file, yamls
 
-MAX_TEXT_CHARACTERS = 50_000_000
-MAX_EXPANSION = 200  # exports compress about tenfold
-MAX_ARCHIVE_DEPTH = 2  # the privacy portal's download is a zip of zips
+MAX_TEXT_CHARACTERS = MAX_CHARACTERS
+MAX_REPORTS = 10_000
 
 _JSON = re.compile(r'\s*(?:\[\s*(?:\{|\[\s*\{|\]\s*$|null\s*,)|\{\s*["}])')
 _YAML_CLAIMS = re.compile(
@@ -28,6 +29,7 @@ _YAML_CLAIMS = re.compile(
     re.IGNORECASE,
 )
 _EXPORT = re.compile(r"conversations(?:-\d+)?\.(?:json|zip)|.*-chatgpt-\d+.*\.zip", re.IGNORECASE)
+_BLOCK = 1 << 16
 _WORTH_A_BAR = 1_000_000
 _DATA = {".json", ".jsonl", ".ndjson", ".zip", ".yaml", ".yml"}
 _TEXT = {".md", ".markdown", ".txt", ".text"}
@@ -64,13 +66,19 @@ def read(path: Path, name: str = "", progress: Progress = quietly) -> Iterator[F
     found = (
         _folder(path, name, progress)
         if path.is_dir()
-        else _file(_Member(name, partial(_Watched, path, progress)), 0)
+        else _file(_Member(name, partial(_Watched, path, progress)), None)
     )
-    useful = explained = False
+    useful, explained, reports = False, False, 0
     for item in _guarded(found, name):
-        useful = useful or not isinstance(item, Skipped)
-        explained = explained or (isinstance(item, Skipped) and item.failed)
+        if isinstance(item, Skipped):
+            explained, reports = explained or item.failed, reports + 1
+            if reports > MAX_REPORTS:
+                continue
+        else:
+            useful = True
         yield item
+    if reports > MAX_REPORTS:
+        yield Skipped(name, f"{reports - MAX_REPORTS:,} more were skipped", explained)
     if not useful and not explained:
         yield Skipped(
             name, "holds no visible message and no claim. The export's format may have changed.", True
@@ -89,6 +97,8 @@ def _guarded(found: Iterator[Found], name: str, *, optional: bool = False) -> It
         yield Skipped(f"{name}:{error.line}" if error.line else name, error.message, failed)
     except UnicodeError:
         yield Skipped(name, files.NOT_TEXT, failed=True)
+    except MemoryError:
+        yield Skipped(name, "there is not enough memory to read this. Split it.", failed=True)
     except OSError as error:
         yield Skipped(name, f"cannot be read: {error.strerror or error}.", failed=True)
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
@@ -105,32 +115,28 @@ def _folder(root: Path, name: str, progress: Progress) -> Iterator[Found]:
             for path in paths
             if path.is_file() and not path.is_symlink()
         ]
-    yield from _collection(members, 0)
+    yield from _collection(members, None)
 
 
-def _archive(stream: IO[bytes], name: str, depth: int) -> Iterator[Found]:
-    if depth >= MAX_ARCHIVE_DEPTH:
-        raise FanoError(f"archives are opened {MAX_ARCHIVE_DEPTH} deep at most. Unpack this one first.")
-    size = stream.seek(0, os.SEEK_END)
-    with zipfile.ZipFile(stream) as archive:
-        entries = [entry for entry in archive.infolist() if "__MACOSX" not in entry.filename]
-        if sum(entry.file_size for entry in entries) > max(MAX_TEXT_CHARACTERS, size * MAX_EXPANSION):
-            raise FanoError(f"this archive expands over {MAX_EXPANSION} times, which no export does.")
-        if any(entry.flag_bits & 1 for entry in entries):
-            raise FanoError("this archive is encrypted. Unpack it first.")
-        members = [_Member(f"{name}/{entry.filename}", partial(archive.open, entry)) for entry in entries]
-        yield from _collection(members, depth + 1)
+def _archive(stream: IO[bytes], name: str, allowance: Allowance) -> Iterator[Found]:
+    with archives.opened(stream, allowance) as archive:
+        members = [
+            _Member(f"{name}/{entry.filename}", partial(archive.open, entry))
+            for entry in archive.infolist()
+            if "__MACOSX" not in entry.filename
+        ]
+        yield from _collection(members, allowance)
 
 
-def _collection(members: list[_Member], depth: int) -> Iterator[Found]:
+def _collection(members: list[_Member], allowance: Allowance | None) -> Iterator[Found]:
     """Beside an export's conversations lie account details and uploads, none of which is read."""
     places = {member.name: PurePosixPath(member.name) for member in members}
     exports = {place.parent for place in places.values() if _EXPORT.fullmatch(place.name)}
     unpacked = {
         place.parent for place in places.values() if re.fullmatch(r"users?\.json|chat\.html", place.name)
     }
-    private = exports if depth else exports & unpacked
-    for member in sorted(members):
+    private = exports if allowance else exports & unpacked
+    for member in sorted(members, key=lambda member: member.name):
         place = places[member.name]
         if place.name.startswith(".") or (
             private.intersection(place.parents) and not _EXPORT.fullmatch(place.name)
@@ -139,28 +145,32 @@ def _collection(members: list[_Member], depth: int) -> Iterator[Found]:
         takeout_page = place.suffix == ".html" and "Gemini" in member.name
         uploaded_to_gemini = "Takeout" in place.parts and place.suffix.lower() in _TEXT
         if takeout_page or (is_readable(member.name) and not uploaded_to_gemini):
-            yield from _guarded(_file(member, depth), member.name, optional=not takeout_page)
-        elif not depth:
+            yield from _guarded(_file(member, allowance), member.name, optional=not takeout_page)
+        elif not allowance:
             yield Skipped(member.name, "not a chat export, a note or a list of claims")
 
 
-def _file(member: _Member, depth: int) -> Iterator[Found]:
+def _file(member: _Member, allowance: Allowance | None) -> Iterator[Found]:
     with member.open() as opened:
         stream = opened if opened.seekable() else io.BytesIO(opened.read())
         start = stream.read(4096)
         stream.seek(0)
         if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-            yield from _archive(stream, member.name, depth)
+            yield from _archive(stream, member.name, allowance or Allowance.of(stream))
             return
         encoding = files.encoding_of(start)
         opening = start.decode(encoding, errors="ignore")
         if "\0" in opening or opening.startswith("%PDF"):
             raise Unrecognised("this is not a chat export or a text file.")
+        if not start:
+            raise Unrecognised("this file is empty.")
         text = io.TextIOWrapper(stream, encoding)
         if _JSON.match(opening) or member.name.lower().endswith((".json", ".jsonl")):
             yield from records.read(json_stream.items(text), member.name)
         else:
-            yield from _text(text.read(MAX_TEXT_CHARACTERS + 1), member.name)
+            # In blocks, because zipfile unpacks all that is asked for, whatever size the entry states.
+            blocks = islice(iter(partial(text.read, _BLOCK), ""), MAX_TEXT_CHARACTERS // _BLOCK + 1)
+            yield from _text("".join(blocks), member.name)
 
 
 def _text(text: str, name: str) -> Iterator[Found]:
@@ -178,7 +188,7 @@ def _text(text: str, name: str) -> Iterator[Found]:
         place.suffix.lower() not in _TEXT and not front_matter.split(text) and _YAML_CLAIMS.match(text[:9000])
     ):
         root = yamls.compose(front_matter.repair(text))
-        content = yamls.plain(root, limit=len(text) + 1000) if root else []
+        content = yamls.plain(root, limit=min(len(text) + 1000, 2 * yamls.MAX_VALUES)) if root else []
         yield from records.read(content if isinstance(content, list) else [content], name)
     elif thread_file.is_thread(text):
         yield clean(_stored_thread(text))
