@@ -35,7 +35,7 @@ class Repo:
                 cli.main()
             except SystemExit as stop:
                 exited = int(stop.code)
-        assert exited == status, out.getvalue() + err.getvalue()
+        assert status in (None, exited), out.getvalue() + err.getvalue()
         return Result(exited, out.getvalue(), err.getvalue())
 
     def json(self, *arguments, status=0):
