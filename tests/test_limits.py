@@ -283,3 +283,25 @@ def test_a_models_name_is_neither_an_address_nor_a_variable(repo, server, monkey
     assert (server.keys, other.keys) == (["Bearer the-key"], [])
     repo.configure("llm: {provider: compatible, model: '${FANO_LLM_API_KEY}'}")
     assert "`llm.model`" in repo.fano("status", "--check-model", status=1).err
+
+
+@pytest.mark.parametrize("path", [CHUNK, THREAD, SETTINGS])
+def test_a_huge_file_is_refused_without_being_read(repo, path):
+    with repo.write(path, "---\nid: a\n---\n").open("r+b") as file:
+        file.truncate(2_000_000_000)
+    assert "limited to" in refusal(repo, "check")
+
+
+@pytest.mark.parametrize(
+    ("provider", "key", "address"),
+    [("ollama", "FANO_LLM_API_KEY", "OLLAMA_HOST"), ("openai", "OPENAI_API_KEY", "FANO_LLM_BASE_URL")],
+)
+def test_switching_the_provider_takes_no_key_elsewhere(repo, monkeypatch, provider, key, address):
+    monkeypatch.setenv(key, "the-key")
+    monkeypatch.setenv("FANO_ALLOW_PROVIDER", "127.0.0.1")
+    with ModelServer() as other:
+        other.script = [says("OK")]
+        monkeypatch.setenv(address, other.address.removesuffix("/v1"))
+        repo.configure(f"llm: {{provider: {provider}, model: m}}")
+        repo.fano("status", "--check-model", status=None)
+    assert "Bearer the-key" not in other.keys

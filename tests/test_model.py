@@ -183,6 +183,8 @@ def test_requests_run_together_up_to_the_limit(repo, server):
 
 def test_neither_a_key_nor_the_settings_nor_yes_is_consent(repo, server, monkeypatch):
     use(repo, "openai")
+    monkeypatch.delenv("FANO_LLM_BASE_URL")
+    monkeypatch.setenv("OPENAI_BASE_URL", server.address)
     repo.thread("Go", POINTS)
     server.script = [GOOD]
     monkeypatch.setenv("OPENAI_API_KEY", "the-key")
@@ -197,6 +199,8 @@ def test_consent_is_asked_once_in_a_clone(repo, server, monkeypatch):
     from fano_git.api import Knowledge
 
     use(repo, "openai")
+    monkeypatch.delenv("FANO_LLM_BASE_URL")
+    monkeypatch.setenv("OPENAI_BASE_URL", server.address)
     monkeypatch.setenv("OPENAI_API_KEY", "the-key")
     server.script, questions = [says("OK")], []
     for _ in range(2):
@@ -206,6 +210,8 @@ def test_consent_is_asked_once_in_a_clone(repo, server, monkeypatch):
 
 def test_a_missing_key_is_an_error_and_not_a_fall_back(repo, server, monkeypatch):
     use(repo, "openai")
+    monkeypatch.delenv("FANO_LLM_BASE_URL")
+    monkeypatch.setenv("OPENAI_BASE_URL", server.address)
     monkeypatch.setenv("FANO_ALLOW_PROVIDER", "openai")
     assert "OPENAI_API_KEY is not set" in repo.fano("extract", status=1).err
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-_FENCE = re.compile(r"^[ \t]*(`{3,}(?![^\n]*`)|~{3,})([^\n]*)$", re.MULTILINE)
+_FENCE = re.compile(r"^[ \t]*(`{3,}+(?![^\n]*`)|~{3,})([^\n]*)$", re.MULTILINE)
 
 
 def _fences(text: str) -> Iterator[tuple[int, int | None, str]]:

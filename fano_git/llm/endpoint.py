@@ -42,10 +42,12 @@ class Endpoint:
             r"https?://(?:[^/@\s]*@)?(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d{1,5})?(?:/\S*)?", address
         ):
             raise FanoError(f"the address of `{provider}` is not a URL like http://127.0.0.1:8080/v1.")
-        # OpenAI's key goes to no other provider, whatever a cloned settings file names.
-        if provider == "openai" and not os.environ.get(key_variable):
+        # A key goes only to the address set beside it, whatever provider a cloned settings file names.
+        own_address = bool(os.environ.get(address_variable))
+        if provider == "openai" and not own_address:
             key_variable = "OPENAI_API_KEY"
-        return cls(provider, model, address, key_variable, os.environ.get(key_variable, "").strip() or None)
+        key = os.environ.get(key_variable, "").strip() if own_address or provider == "openai" else ""
+        return cls(provider, model, address, key_variable, key or None)
 
     @property
     def host(self) -> str:

@@ -102,7 +102,7 @@ def _blocks(reply: str) -> tuple[list[dict[str, str]], str | None]:
 def _cut_off(blocks: list[dict[str, str]], reply: str) -> bool:
     if _END_OF_VALUE.search(_LABEL.split(reply)[-1]):
         return False
-    unfinished = len(blocks[-1]) == 1 and not re.search(r"[.!?。$]\W*$", blocks[-1]["insight"])
+    unfinished = len(blocks[-1]) == 1 and not re.search(r"[.!?。$][^\w.!?。$]*$", blocks[-1]["insight"])
     return unfinished or any(len(block) > len(blocks[-1]) for block in blocks[-2:-1])
 
 

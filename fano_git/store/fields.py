@@ -103,7 +103,7 @@ CHUNK_FIELDS: dict[str, Reader] = {
     "monolithic": flag,
     "type": choice(TYPES),
     "confidence": choice(CONFIDENCES),
-    "tags": several(lambda value: text(value).strip(), r"\s*[,;]\s*"),
+    "tags": several(lambda value: text(value).strip(), r"(?:(?<!\s)\s+)?[,;]\s*"),
     "depends_on": _ids,
     "weakened_by": _ids,
     "pending_dependencies": several(_sentence, r"\n"),

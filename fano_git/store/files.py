@@ -7,7 +7,15 @@ from pathlib import Path
 
 from fano_git.core.errors import FanoError
 
+MAX_BYTES = 400_000_000  # the longest thread, at four bytes to a character
 NOT_TEXT = "this is not UTF-8 text. If it is a text file, save it as UTF-8."
+
+
+def read(root: Path, path: str) -> bytes:
+    """A file that came with a clone, and so may be of any size."""
+    if (root / path).stat().st_size > MAX_BYTES:
+        raise FanoError(f"a file here is limited to {MAX_BYTES:,} bytes. Split or remove it.", path)
+    return (root / path).read_bytes()
 
 
 def encoding_of(start: bytes) -> str:

@@ -108,7 +108,7 @@ class Repository:
         require_direct(self.root, SETTINGS)
         path = self.root / SETTINGS
         try:
-            return settings_file.parse(path.read_bytes() if path.exists() else b"")
+            return settings_file.parse(files.read(self.root, SETTINGS) if path.exists() else b"")
         except FanoError as error:
             raise FanoError(error.message, SETTINGS, error.line) from None
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from fano_git.store import files
 from fano_git.store.git import Git
 
 
@@ -24,7 +25,7 @@ class Snapshot:
     def read(self, paths: list[str]) -> Iterable[bytes]:
         if self.root is None:
             return self.git.blobs([self.blobs[path] for path in paths])
-        return ((self.root / path).read_bytes() for path in paths)
+        return (files.read(self.root, path) for path in paths)
 
 
 def on_disk(git: Git, root: Path, folder: str) -> Snapshot:
