@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-_FENCE = re.compile(r"^[ \t]*(`{3,}(?![^\n]*`)|~{3,})([^\n]*)$", re.MULTILINE)
+_FENCE = re.compile(r"^[ \t]*(`{3,}+(?![^\n]*`)|~{3,})([^\n]*)$", re.MULTILINE)
 _DISPLAYED = re.compile(
     r"\$\$[^$\0]{1,20000}+\$\$|\\\[(?:(?!\\[\[\]])[^\0]){1,20000}+\\\]"
     r"|\\begin\{((?:equation|align|gather|multline|eqnarray|verbatim|lstlisting)\*?)\}"

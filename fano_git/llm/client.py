@@ -199,7 +199,12 @@ class Client:
             self._hopeless = ModelError(f"cannot reach {self.name} at {self.endpoint.host}. Is it running?")
             raise self._hopeless from None
         except openai.APIStatusError as error:
-            advice = f" Check {self.endpoint.key_variable}." if error.status_code in (401, 403) else ""
+            beside = (
+                "" if self.endpoint.paired or self.endpoint.key else ", and set its BASE_URL variable too"
+            )
+            advice = (
+                f" Check {self.endpoint.key_variable}{beside}." if error.status_code in (401, 403) else ""
+            )
             failure = ModelError(
                 f"{self.name} answered {error.status_code}: {self._quoted(error.body)}.{advice}"
             )

@@ -14,6 +14,7 @@ from fano_git.store.repository import Repository
 
 Ask = Callable[[str], bool]
 
+_EVERYONE = ("1", "true", "yes")
 _ADDRESSES = {
     "openai": "https://api.openai.com/v1",
     "ollama": "http://127.0.0.1:11434/v1",
@@ -29,6 +30,7 @@ class Endpoint:
     address: str
     key_variable: str
     key: str | None = field(repr=False)
+    paired: bool  # the key was set beside this address
 
     @classmethod
     def of(cls, service: Service) -> Self:
@@ -42,10 +44,14 @@ class Endpoint:
             r"https?://(?:[^/@\s]*@)?(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d{1,5})?(?:/\S*)?", address
         ):
             raise FanoError(f"the address of `{provider}` is not a URL like http://127.0.0.1:8080/v1.")
-        # OpenAI's key goes to no other provider, whatever a cloned settings file names.
+        own_address = bool(os.environ.get(address_variable))
         if provider == "openai" and not os.environ.get(key_variable):
             key_variable = "OPENAI_API_KEY"
-        return cls(provider, model, address, key_variable, os.environ.get(key_variable, "").strip() or None)
+        # A cloned settings file chooses the provider, and so where a key with no address would go.
+        paired = own_address != (key_variable == "OPENAI_API_KEY")
+        given = paired or provider == "openai" or _allowed().intersection([provider, *_EVERYONE])
+        key = os.environ.get(key_variable, "").strip() if given else ""
+        return cls(provider, model, address, key_variable, key or None, paired)
 
     @property
     def host(self) -> str:
@@ -66,8 +72,8 @@ class Endpoint:
 
     def require_consent(self, repository: Repository, ask: Ask | None) -> None:
         """An answer is kept under the git directory, where no clone can bring one."""
-        allowed = re.split(r"[,\s]+", os.environ.get("FANO_ALLOW_PROVIDER", "").lower())
-        if not self.hosted or {self.provider, self.host, "1", "true", "yes"}.intersection(allowed):
+        names = [self.provider, *_EVERYONE, *([self.host] if self.paired or not self.key else [])]
+        if not self.hosted or _allowed().intersection(names):
             return
         answers, answer = repository.private / "allowed-providers", f"{self.provider} {self.host}"
         given = answers.read_text().splitlines() if answers.exists() else []
@@ -83,6 +89,10 @@ class Endpoint:
             )
         answers.parent.mkdir(exist_ok=True)
         answers.write_text("".join(f"{line}\n" for line in [*given, answer]))
+
+
+def _allowed() -> set[str]:
+    return set(re.split(r"[,\s]+", os.environ.get("FANO_ALLOW_PROVIDER", "").lower()))
 
 
 def _usual_address(provider: str) -> str | None:

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from fano_git.core.text import fingerprint
+from fano_git.store import files
 from fano_git.store.cache import blob_id
 from fano_git.store.git import Git
 
@@ -33,7 +34,7 @@ class Snapshot:
     def read(self, paths: list[str]) -> Iterable[bytes]:
         if self.root is None:
             return self.git.blobs([self.blobs[path] for path in paths])
-        return ((self.root / path).read_bytes() for path in paths)
+        return (files.read(self.root, path) for path in paths)
 
 
 class WorkingTree:
@@ -72,7 +73,7 @@ class WorkingTree:
 
     def _blob(self, path: str) -> str:
         knowledge = path.lower().endswith((".md", ".markdown")) and "/." not in path
-        return blob_id((self._root / path).read_bytes()) if knowledge else ""
+        return blob_id(files.read(self._root, path)) if knowledge else ""
 
 
 def staged(git: Git, folder: str) -> Snapshot:
