@@ -313,13 +313,14 @@ class Claims(Documents):
         """The files to import, and the documents to extract from. A PDF is ingested to become one."""
         stored = self.library().documents
         ids = {self.root / each.path: each.id for each in stored.values()}
+        names = {*stored, *(each.source.rpartition("/")[2] for each in stored.values())}
         files: list[Path] = []
         pdfs: list[Path] = []
         documents = []
         for path in map(Path, paths):
             if path.resolve() in ids:
                 documents.append(ids[path.resolve()])
-            elif not path.exists() and (str(path) in stored or str(path).startswith("doc_")):
+            elif not path.exists() and (str(path) in names or str(path).startswith("doc_")):
                 documents.append(self.library().find(str(path)).id)
             else:
                 (pdfs if path.suffix.lower() == ".pdf" else files).append(path)

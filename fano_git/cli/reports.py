@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from fano_git.readers.conversation import Skipped
     from fano_git.store.repository import Threads
 
-_MOST_SKIPS_LISTED = 5
+_MOST_LISTED = 5
 
 
 def say_import(result: "Import", dry_run: bool, *, listing: bool) -> None:
@@ -40,10 +40,10 @@ def tell_skipped(skipped: list["Skipped"]) -> bool:
     """True if something was lost."""
     harmless = Counter(each.reason for each in skipped if not each.failed)
     for each in skipped:
-        if each.failed or harmless[each.reason] <= _MOST_SKIPS_LISTED:
+        if each.failed or harmless[each.reason] <= _MOST_LISTED:
             tell(f"{'error' if each.failed else 'skipped'}: {each.source}: {each.reason}")
     for reason, number in harmless.items():
-        if number > _MOST_SKIPS_LISTED:
+        if number > _MOST_LISTED:
             tell(f"skipped {number:,}: {reason} (--json lists them)")
     return any(each.failed for each in skipped)
 
@@ -89,22 +89,25 @@ def report_proposal(result: "Proposed", from_files: bool, as_json: bool) -> NoRe
 
 def say_extraction(result: "Extraction") -> None:
     made: dict[str | None, list[Chunk]] = {}
-    dropped: dict[str, list[str]] = {}
+    dropped: dict[str, dict[str, list[str]]] = {}
     for chunk in result.chunks:
         made.setdefault(chunk.source_thread_id, []).append(chunk)
     for each in result.dropped:
-        dropped.setdefault(each.thread, []).append(f"  dropped, {each.reason}: {shorten(each.insight, 90)}")
+        dropped.setdefault(each.thread, {}).setdefault(each.reason, []).append(shorten(each.insight, 90))
     finished = [outcome for outcome in result.threads if not outcome.error]
     for outcome in finished:
         say("", f"{outcome.topic} ({outcome.id})", *([f"  {outcome.note}"] if outcome.note else []))
         for chunk in made.get(outcome.id, []):
             say_chunk(chunk, indent="  ")
-        say(*dropped.get(outcome.id, []))
+        for reason, insights in dropped.get(outcome.id, {}).items():
+            more = [f"{len(rest):,} more (--json lists them)"] if (rest := insights[_MOST_LISTED:]) else []
+            say(*(f"  dropped, {reason}: {insight}" for insight in [*insights[:_MOST_LISTED], *more]))
     if finished:
+        noun = "document" if all(each.id.startswith("doc_") for each in finished) else "thread"
         commit = f" (commit {result.commits[-1][:8]})" if result.commits else ""
         say(
             "",
-            f"Extracted {count(len(result.chunks), 'chunk')} from {count(len(finished), 'thread')}{commit}.",
+            f"Extracted {count(len(result.chunks), 'chunk')} from {count(len(finished), noun)}{commit}.",
         )
     elif not result.threads:
         say("Nothing to extract.")

@@ -20,8 +20,8 @@ _HEADING = re.compile(
 )
 _RULE = re.compile(r"(?<=\n\n)([-*_])(?: ?\1){2,}[ \t]*$", re.MULTILINE)
 _NUMBERED = re.compile(
-    r"(?:\A|(?<=\n\n)|(?<=-->\n))(?P<number>\d{1,2}(?:\.\d{1,2})*\.?|[A-Z]\.|[IVX]{1,5}\.)[ \t]+"
-    r"[A-Z][^\n]{1,80}(?<![.,;:\d])$(?!\n\d+[.)] )",
+    r"(?:\A|(?<=\n\n)|(?<=-->\n)) {0,3}(?P<number>\d{1,2}(?:\.\d{1,2})*\.?|[A-Z]\.|[IVX]{1,5}\.)[ \t]+"
+    r"[A-Z](?:[^\n]{1,80}(?<![.,;:\d])$(?!\n *\d+[.)] )|[^\n.]{1,60}\.(?=\n\n(?! *\d+\. )))",
     re.MULTILINE,
 )
 _PARAGRAPH = re.compile(r"(?<=\n\n)(?=\S)")
@@ -63,10 +63,11 @@ def at(text: str, proposed: Iterable[Fragment]) -> tuple[Fragment, ...]:
     carried = None
     for fragment, (start, end) in zip(starts.values(), pairwise([*starts, len(text)]), strict=True):
         if carried:
-            fragment = carried._replace(title=fragment.title or carried.title)
+            titles = [carried.title * (carried.start > 0 or not fragment.title), fragment.title]
+            fragment = carried._replace(title=heading_text(" > ".join(filter(None, titles))))
         carried = fragment if end < len(text) and _BARE.fullmatch(text, start, end) else None
         if not carried:
-            title = fragment.title or opening_words(text[fragment.start : end])
+            title = fragment.title or (opening_words(text[fragment.start : end]) if found else "Opening")
             found.append(fragment._replace(title=title))
             found += [
                 Fragment(cut, f"{title} ({number})", fragment.depth)
@@ -110,10 +111,19 @@ def _rules(visible: str) -> Iterator[_Cut]:
 
 
 def _numbered(text: str, visible: str) -> Iterator[_Cut]:
+    """Sections count upwards. The items of a list inside one start again, and are passed over."""
+    reached: list[int] = []
     for match in _NUMBERED.finditer(visible):
-        number = match["number"].rstrip(".")
-        rank = number.count(".") + (2 if number[0].isdigit() else 0 if number[0] in "IVX" else 1)
-        yield _Cut(match.start(), rank, heading_text(text[slice(*match.span())]))
+        label = match["number"].rstrip(".")
+        if label[0].isdigit():
+            if (number := list(map(int, label.split(".")))) <= reached or (
+                reached and number[0] > reached[0] + 3
+            ):
+                continue
+            rank, reached = 1 + len(number), number
+        else:
+            rank, reached = label[0] not in "IVX", []
+        yield _Cut(match.start(), rank, heading_text(text[slice(*match.span())]).rstrip("."))
 
 
 def _pages(visible: str) -> Iterator[_Cut]:

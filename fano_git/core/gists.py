@@ -9,16 +9,17 @@ from fano_git.core.text import one_line, shorten
 TITLE_CHARACTERS = 120
 GIST_CHARACTERS = 240
 
-_LOOKED_AT = 12_000
+_LOOKED_AT = 30_000
 _TITLE = re.compile(
-    r"(?:\s|\0|<!--.*-->|\[?!\[.*)*+(?:#{1,2} +(.+)|(?:[=*#]{3,}\n)?(.+)\n[=*#]{3,}$)", re.MULTILINE
+    r"(?:\s|\0|<!--.*-->|\[?!\[.*|\.\. .*|[=*#]{3,}$)*+(?:#{1,2} +(.+)|(.+)\n[=*#]{3,}$)", re.MULTILINE
 )
 _NOT_PROSE = re.compile(
     r"^(?:#{1,6} .*|<!--.*-->|.*\n[=~^-]{3,}|[ \t]*(?:\||\[?!\[|\.\. |:\w+:).*)$|\0+", re.MULTILINE
 )
 _MARKUP = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*\)|\*\*|`|</?\w+>|^\s*(?:>|[-*+] )", re.MULTILINE)
 _SMALL_PRINT = re.compile(
-    r"copyright|©|licen[cs]e|permission is|warranty|rights reserved|free software|\. \. \.|\.{5}",
+    r"copyright|©|licen[cs]e|permission is|warranty|rights reserved|free software"
+    r"|\. \. |\.{5}|translations? of this|copies of this",
     re.IGNORECASE,
 )
 _ABSTRACT = re.compile(r"^[#* ]*(?:abstract|summary)\b[*.:—-]*", re.IGNORECASE | re.MULTILINE)
@@ -44,7 +45,9 @@ def gist_of(text: str) -> str:
     prose = _NOT_PROSE.sub("\n", masked(text[abstract.end() :] if abstract else text))
     blocks = [one_line(_MARKUP.sub(r"\1", block)) for block in re.split(r"\n\s*\n", prose)]
     fit = [block for block in blocks if re.search(r"\w", block) and not _SMALL_PRINT.search(block)]
-    paragraph = next((block for block in fit if len(block) >= 40 and re.search(r"[.!?。]( |$)", block)), "")
+    # A title page has lines that end in a full stop too, but few of their words are in lower case.
+    real = (block for block in fit if len(re.findall(r"\b[a-z]{2,}|[^\0-\u024f]", block)) >= 5)
+    paragraph = next((block for block in real if re.search(r"[.!?。]( |$)", block)), "")
     opening = (paragraph or next(iter(fit), "") or _wordiest_line(text))[: 2 * GIST_CHARACTERS]
     ends = [end for _, end in sentences.spans(opening)[:2] if end <= GIST_CHARACTERS]
     return shorten(opening[: max(ends, default=None)], GIST_CHARACTERS)

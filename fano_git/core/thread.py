@@ -47,6 +47,10 @@ class Thread(NamedTuple):
         return len(self.exchanges) - bool(self.exchanges and not self.exchanges[-1].reply)
 
     @property
+    def is_document(self) -> bool:
+        return self.path.startswith("knowledge/trees/")
+
+    @property
     def waiting(self) -> bool:
         untouched = not self.chunks_extracted and not self.exchanges_extracted
         return untouched or self.exchanges_extracted < self.answered

@@ -153,3 +153,7 @@ ARGUING = """
     right wrong false incorrect mistake error claim point statement withdraw retract apologize earlier
     previous last said say count number figure off true correct actually sorry explorer
 """
+BACK_MATTER = caseless(r"\b(?:references|bibliography|acknowledge?ments?|index|contents|licen[cs]e)$")
+POINTS_ELSEWHERE = caseless(
+    r"\b(?:fig(?:ure|\.)|table|section|chapter|appendix|page|formula|equation) \(?[\dA-Z]\b"
+)

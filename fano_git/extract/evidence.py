@@ -113,7 +113,17 @@ def _searched(insight: str, source: Source) -> dict[str, int]:
             chosen.append(passage)
             covered = coverage
     in_order = sorted(chosen, key=passages.index)
-    return {passage.quote: passage.exchange for passage in in_order} if covered >= _LEAST_COVERAGE else {}
+    found = {_as_written(passage, source): passage.exchange for passage in in_order}
+    return found if covered >= _LEAST_COVERAGE and "" not in found else {}
+
+
+def _as_written(passage: Passage, source: Source) -> str:
+    """A sentence that runs over the lines of a block quote has their marks in it."""
+    quote, reply = normalise(passage.quote), source.replies[passage.exchange]
+    if quote in reply:
+        return passage.quote
+    marked = re.search("(?: >)* ".join(map(re.escape, quote.split())), reply)
+    return marked[0] if marked else ""
 
 
 def _invents(insight: str, source: Source) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from fano_git.core import atomicity
 from fano_git.core.hedges import hedge_in
+from fano_git.core.sentences import prose
 from fano_git.core.thread import Thread
 from fano_git.core.type_cues import opening_type
 from fano_git.extract import english, salience, standalone, symbols
@@ -14,6 +15,7 @@ from fano_git.extract.passages import Passage
 from fano_git.extract.proposal import Proposal, Proposals
 from fano_git.extract.source import Source
 from fano_git.extract.tags import Tagger
+from fano_git.index.embedders import local
 
 NAME = "offline"
 # Below this salience a sentence is too vague to propose. Chat is mostly padding; what someone wrote down
@@ -44,7 +46,8 @@ def propose(sources: list[Source]) -> Iterator[Proposals]:
 def _proposals(source: Source, chosen: list[tuple[list[Candidate], float]]) -> Proposals:
     tagger = Tagger(source.thread.topic, [passage.text for passage in source.passages])
     proposals = []
-    for parts, score in sorted(chosen, key=lambda pair: -pair[1]):
+    bonuses = _centrality(source, [parts[0].insight for parts, _ in chosen])
+    for (parts, score), _ in sorted(zip(chosen, bonuses, strict=True), key=lambda row: -row[0][1] - row[1]):
         insight = " ".join(part.insight for part in parts)
         premise = standalone.premise(standalone.lifted(parts[0].passage.text)[1])
         proposals.append(
@@ -81,6 +84,8 @@ def candidates(thread: Thread, passages: list[Passage]) -> Iterator[Candidate]:
     mathematical = any(symbols.is_mathematical(f"{each.prompt} {each.reply}") for each in thread.exchanges)
     previous = None
     for position, passage in _asserted(passages):
+        if thread.is_document and not _is_running_prose(passage):
+            continue
         label, text = standalone.lifted(passage.text)
         in_note = not thread.exchanges[passage.exchange].prompt
         if (
@@ -99,6 +104,27 @@ def candidates(thread: Thread, passages: list[Passage]) -> Iterator[Candidate]:
             least = LEAST_ELSEWHERE if in_note or mathematical else LEAST_IN_CHAT
             yield Candidate(passage, insight, bool(pronoun) and not label, least)
             previous = position
+
+
+def _is_running_prose(passage: Passage) -> bool:
+    """A document also has captions, tables, listings and references, which can look very specific."""
+    words = prose(passage.text).split()
+    plain = [word for word in words if re.fullmatch(r"\W?[^\W\d_]+(?:[-’']\w+)*\W{0,2}", word)]
+    return (
+        bool(re.fullmatch(r"[A-Z].*[^.]\.", passage.text))
+        and len(plain) >= 0.75 * len(words)
+        and sum(map(str.islower, plain)) >= max(5, len(plain) // 2)
+        and not english.BACK_MATTER.search(passage.heading)
+        and not english.POINTS_ELSEWHERE.search(passage.text)
+    )
+
+
+def _centrality(source: Source, insights: list[str]) -> list[float]:
+    """A long document states much in passing. Its own claims are those nearest its title and its middle."""
+    if not (source.thread.is_document and insights):
+        return [0.0] * len(insights)
+    vectors = local()([source.thread.topic, *insights])
+    return list(vectors[1:] @ (vectors[0] / 2 + vectors[1:].mean(axis=0)))
 
 
 def _asserted(passages: list[Passage]) -> Iterator[tuple[int, Passage]]:

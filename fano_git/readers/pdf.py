@@ -1,11 +1,12 @@
 """A PDF as Markdown: its pages are marked, and its outline becomes headings."""
 
+import ctypes
 import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from fano_git.core.errors import FanoError
+from fano_git.core.markdown import fenced
 from fano_git.core.text import one_line
 
 MAX_PAGES = 10_000
@@ -21,6 +23,10 @@ _NUMBER = r"(?:(?:chapter|appendix|part|section)\s+)?(?:[A-Z]|[IVX]+|\d+)(?:\.\d
 _PAGE_NUMBER = re.compile(r"^\d{1,5}\b|\b\d{1,5}(?=(?: ?(?:/|of) ?\d+)?\]?$)")
 _PLACEHOLDER = re.compile(r"untitled|^microsoft \w+ -|[/\\]|\.\w{2,4}$|^\W*$", re.IGNORECASE)
 _LIGATURES = str.maketrans(dict(zip("ﬀﬁﬂﬃﬄ", ("ff", "fi", "fl", "ffi", "ffl"), strict=True)))
+_TYPEWRITER = re.compile(
+    rb"(?i:mono(?!type)|courier|consol|typewriter|menlo)|NimbusMon|(?:CM|SF|tx|t1x)S?L?(?:TT|tt)"
+)
+_LEADER = re.compile(r"(.*?\S) ?(?:\. ?){4,}+ ?(\w[\w ,–-]{0,30})")
 _HEADROOM = 1.35  # the gap between paragraphs, over that between lines
 
 
@@ -28,6 +34,7 @@ class Line(NamedTuple):
     text: str
     top: float
     size: float  # of its type
+    code: bool = False
     level: int = 0  # as a heading
 
 
@@ -51,6 +58,9 @@ def read(path: Path) -> tuple[str, list[str]]:
     if 4 * sum(any(len(line.text) > 8 for line in page) for page in pages) < max(1, len(pages)):
         raise FanoError("this PDF is scanned: its pages are pictures with no text. Run OCR on it first.")
     title = _largest(pages[0]) if _PLACEHOLDER.search(title) else title
+    lines = [line for page in pages for line in page if line.text]
+    if sum(line.code for line in lines) > 0.8 * len(lines):  # a typescript, and no listing
+        pages = [[line._replace(code=False) for line in page] for page in pages]
     pages = _without_running_heads(pages)
     for number, name, level in headings:
         if number is not None and name and number < len(pages):
@@ -64,13 +74,24 @@ def _lines(pdf: pypdfium2.PdfDocument, number: int) -> Iterator[Line]:
         for line in letters.get_text_range().split("\r\n"):
             # PDFium joins the halves of a hyphenated word with U+FFFE, and so the two lines as well.
             if text := re.sub("[\x00-\x08\x0b-\x1f\ufffe]", "", one_line(line)).translate(_LIGATURES):
-                index = pdfium.FPDFText_GetCharIndexFromTextIndex(
-                    letters, offset + len(line) - len(line.lstrip())
+                places = (
+                    len(line) - len(line.lstrip()),
+                    line.find(" ", len(line) // 2) + 1,
+                    len(line.rstrip()) - 1,
                 )
-                _, bottom, _, top = letters.get_charbox(index, loose=True) if index >= 0 else (0, 0, 0, 0)
-                yield Line(text, top, top - bottom)
+                indexes = [pdfium.FPDFText_GetCharIndexFromTextIndex(letters, offset + n) for n in places]
+                _, bottom, _, top = (
+                    letters.get_charbox(indexes[0], loose=True) if indexes[0] >= 0 else (0,) * 4
+                )
+                yield Line(text, top, top - bottom, all(_is_typewritten(letters, n) for n in indexes))
                 yield from [Line("", top, 0)] * line.count("\ufffe")
             offset += len(line.encode("utf-16-le", errors="replace")) // 2 + 2
+
+
+def _is_typewritten(letters: pypdfium2.PdfTextPage, index: int) -> bool:
+    font = ctypes.create_string_buffer(128)
+    pdfium.FPDFText_GetFontInfo(letters, index, font, len(font), None)
+    return bool(_TYPEWRITER.search(font.value))
 
 
 def _largest(page: list[Line]) -> str:
@@ -106,17 +127,19 @@ def _without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
 def _mark_heading(page: list[Line], name: str, level: int) -> None:
     """A heading that cannot be found on its page goes after those that were, or at the top."""
 
-    def letters(text: str) -> str:
-        return re.sub(r"\W", "", re.sub(f"^{_NUMBER}", "", text, flags=re.IGNORECASE).casefold())
+    def spellings(text: str) -> set[str]:
+        unnumbered = re.sub(f"^{_NUMBER}", "", text, flags=re.IGNORECASE)
+        return {re.sub(r"\W", "", each.casefold()) for each in (text, unnumbered)} - {""}
 
+    wanted = spellings(name)
     start = max((number + 1 for number, line in enumerate(page) if line.level), default=0)
     for length in (1, 2):
         for number in range(start, len(page)):
             words = " ".join(line.text for line in page[number : number + length])
-            if letters(words) == letters(name):
+            if spellings(words) & wanted:
                 page[number : number + length] = [page[number]._replace(text=words, level=level)]
                 return
-    page.insert(start, Line(name, 0, 0, level))
+    page.insert(start, Line(name, 0, 0, level=level))
 
 
 def _markdown(page: list[Line]) -> str:
@@ -127,11 +150,20 @@ def _markdown(page: list[Line]) -> str:
         (len(line.text) for n, line in lines if all(each.text for each in page[n : n + 2])), default=0
     )
     written = []
-    for (_, line), step in zip(lines, [*steps, 0], strict=False):
-        if line.level:
-            written.append(f"\n{'#' * line.level} {line.text}\n")
-            continue
-        stops_short = len(line.text) < 0.8 * width and line.text.endswith((".", ":", "?", "!"))
-        escaped = re.sub(r"^(?=#|```|~~~|<!--|[-=]{3})", r"\\", line.text)
-        written.append(escaped + "\n" * (stops_short or step > _HEADROOM * usual[0][0]))
+    stepped = zip((line for _, line in lines), [*steps, 0], strict=False)
+    for code, group in groupby(stepped, lambda pair: pair[0].code and not pair[0].level):
+        if code:
+            written.append("\n" + fenced("\n".join(line.text for line, _ in group), "") + "\n")
+        else:
+            written += [_written(line, width, step > _HEADROOM * usual[0][0]) for line, step in group]
     return re.sub(r"\n{3,}", "\n\n", "\n".join(written)).strip()
+
+
+def _written(line: Line, width: int, gap_below: bool) -> str:
+    if line.level:
+        return f"\n{'#' * line.level} {line.text}\n"
+    # As a table's row, a line of the contents or the index is not taken for a sentence.
+    if entry := _LEADER.fullmatch(line.text[:400]):
+        return f"| {entry[1].rstrip('. ')} | {entry[2]} |"
+    stops_short = len(line.text) < 0.8 * width and line.text.endswith((".", ":", "?", "!"))
+    return re.sub(r"^(?=#|```|~~~|<!--|[-=]{3})", r"\\", line.text) + "\n" * (stops_short or gap_below)

@@ -253,7 +253,7 @@ def as_source(path: str, text: str) -> Thread:
 
 
 def updated_source(text: str, source: Thread) -> str:
-    if source.path.startswith(TREES):
+    if source.is_document:
         return document_file.update(text, document_file.parse(text)._replace(chunks_extracted=True))
     return thread_file.update(text, source)
 

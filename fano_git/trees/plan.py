@@ -52,7 +52,8 @@ def perform(action: Action, layout: Layout, repository: Repository) -> None:
 
 
 def keep(actions: list[Action], repository: Repository, tree: str | None, state: str) -> None:
-    files.replace(_file(repository), json.dumps([tree, state, actions]).encode())
+    with repository.lock():
+        files.replace(_file(repository), json.dumps([tree, state, actions]).encode())
 
 
 def kept(repository: Repository, tree: str | None = None) -> list[Action] | None:
