@@ -3,7 +3,8 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, partial
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
@@ -152,18 +153,27 @@ class Searcher:
     def rank(self, queries: Sequence[str], read: Callable[[View, Ranking], T]) -> list[T]:
         """What `read` makes of each query's ranking of the files as they are now."""
         texts = [one_line(query.encode(errors="replace").decode())[:_LONGEST_QUERY] for query in queries]
-        contents, vectors = self.repository.now(), self.index.embed(texts)
-        view = self._view = (
-            self._view if self._view and self._view.contents is contents else View(contents, self._kb)
-        )
 
-        def work(database: sqlite3.Connection, generation: str) -> list[T]:
+        def work(view: View, database: sqlite3.Connection, generation: str) -> list[T]:
             if self._matrix is None or self._matrix.generation != generation:
                 self._matrix = Matrix(database, generation)
             pairs = zip(texts, vectors, strict=True)
             return [read(view, Ranking(database, self._matrix, text, vector)) for text, vector in pairs]
 
-        return self._catalogue.use(contents, work)
+        # Asking git what has changed takes longer than the search, and the answer is usually nothing.
+        with ThreadPoolExecutor(1) as pool:
+            looking = pool.submit(self.repository.now)
+            vectors = self.index.embed(texts)
+            view = self._view
+            early = (
+                self._catalogue.use_if_current(view.contents, partial(work, view))
+                if view and len(texts) == 1
+                else None
+            )
+        if view is None or view.contents is not looking.result():
+            view, early = View(looking.result(), self._kb), None
+        self._view = view
+        return early or self._catalogue.use(view.contents, partial(work, view))
 
 
 def search(

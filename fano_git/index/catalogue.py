@@ -7,7 +7,7 @@ only when there is new text.
 import secrets
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from typing import TypeVar
 
@@ -36,6 +36,7 @@ create index if not exists passages_by_key on passages (key);
 create virtual table if not exists section_words using fts5(words, tokenize='{keywords.TOKENIZER}');
 create virtual table if not exists passage_words using fts5(words, tokenize='{keywords.TOKENIZER}');
 """
+_DAMAGE = sqlite3.DatabaseError, ValueError, IndexError, TypeError
 _PASSAGES_TO_A_COMMIT = 10_000  # as many as a kill can lose
 
 _Wanted = dict[str, tuple[str, Callable[[], Iterable[Section]]]]  # each owner's version, and its sections
@@ -53,18 +54,21 @@ class Catalogue:
         with self._repository.lock("search.lock"):
             try:
                 return self._use(contents, work)
-            except (sqlite3.DatabaseError, ValueError, IndexError, TypeError):
+            except _DAMAGE:
                 self._discard()
             try:
                 return self._use(contents, work)
             except sqlite3.OperationalError as error:
                 raise FanoError(f"cannot write the search index: {error}.", str(self._file)) from None
 
+    def use_if_current(self, contents: Contents, work: Callable[[sqlite3.Connection, str], T]) -> T | None:
+        with self._repository.lock("search.lock"), suppress(*_DAMAGE), self._opened() as database:
+            state = database.execute("select * from state").fetchone()
+            return work(database, state[2]) if state[:2] == (self._recipe, contents.files.digest) else None
+        return None
+
     def _use(self, contents: Contents, work: Callable[[sqlite3.Connection, str], T]) -> T:
-        # SQLite recovers from a kill, but cannot tell that something else has written to its file.
-        if self._seal.exists() and self._seal.read_bytes() != self._stamp():
-            self._discard()
-        with closing(sqlite3.connect(self._file)) as database:
+        with self._opened() as database:
             database.executescript(f"pragma synchronous = normal; {_SCHEMA}")
             state = database.execute("select * from state").fetchone()
             if state and state[0] != self._recipe:
@@ -74,6 +78,12 @@ class Catalogue:
                 self._update(database, contents)
                 files.replace(self._seal, self._stamp())
             return work(database, database.execute("select generation from state").fetchone()[0])
+
+    def _opened(self) -> closing[sqlite3.Connection]:
+        # SQLite recovers from a kill, but cannot tell that something else has written to its file.
+        if self._seal.exists() and self._seal.read_bytes() != self._stamp():
+            self._discard()
+        return closing(sqlite3.connect(self._file))
 
     def _stamp(self) -> bytes:
         stat = self._file.stat() if self._file.exists() else None

@@ -97,7 +97,8 @@ class LocalEmbedder(Embedder):
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
-        options.add_session_config_entry("session.force_spinning_stop", "1")
+        # A spinning thread takes the core that git needs during a search.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         return onnxruntime.InferenceSession(_model_file("onnx/model.onnx"), options, ["CPUExecutionProvider"])
 
 

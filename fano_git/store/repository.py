@@ -140,7 +140,7 @@ class Repository:
         self._chunk_cache = Cache(self.private / "chunks.cache")
         self._thread_cache = Cache(self.private / "threads.cache")
         self._document_cache = Cache(self.private / "documents.cache")
-        self._working_tree = snapshot.WorkingTree(self.git, self.root)
+        self._working_tree = snapshot.WorkingTree(self.git, self.root, self.git_dir)
         self._contents: Contents | None = None
         self._journal = Transaction(self.root, self.git_dir).journal
         self._recover()

@@ -1,5 +1,6 @@
 """The files of a folder as they are on disk, in the index or in a commit."""
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -40,26 +41,38 @@ class Snapshot:
 class WorkingTree:
     """Git's index spares reading the files that have not changed."""
 
-    def __init__(self, git: Git, root: Path) -> None:
+    def __init__(self, git: Git, root: Path, git_dir: Path) -> None:
         self._git, self._root = git, root
-        self._listing: bytes | None = None
+        self._index = root / os.environ.get("GIT_INDEX_FILE", git_dir / "index")
+        self._listed_at: tuple[int, ...] | None = None
         self._known: dict[str, str] = {}
         self._doubtful: set[str] = set()
         self._last: tuple[dict[str, str], Snapshot] | None = None
 
     def look(self) -> Snapshot:
         """The very same snapshot for as long as nothing has changed."""
-        listing = self._git.output("ls-files", "-z", "-v", "--stage", "--modified", "--others", "--", FOLDER)
-        if listing != self._listing:
-            self._sort(listing)
+        stat = self._index.stat() if self._index.exists() else None
+        index = (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) if stat else ()
+        if index != self._listed_at or not self._doubtful.issuperset(self._changed()):
+            self._sort(
+                self._git.records("ls-files", "-z", "-v", "--stage", "--modified", "--others", "--", FOLDER)
+            )
+            self._listed_at = index
         read = {path: self._blob(path) for path in _real_files(self._root, self._doubtful)}
         if not self._last or read != self._last[0]:
             self._last = read, Snapshot(_visible(self._known | read), self._git, self._root)
         return self._last[1]
 
-    def _sort(self, listing: bytes) -> None:
+    def _changed(self) -> list[str]:
+        """Unlike `ls-files`, this looks at the files on several threads."""
+        status = self._git.records(
+            "status", "--porcelain", "-z", "--no-renames", "-uall", "--ignored", "--", FOLDER
+        )
+        return [record[3:] for record in status if record[1] != " "]
+
+    def _sort(self, listing: list[str]) -> None:
         known, doubtful = {}, set()
-        for record in listing.decode(errors="surrogateescape").split("\0")[:-1]:
+        for record in listing:
             if record[0] == "?":
                 doubtful.add(record[2:])
             elif record.startswith("H 100"):
@@ -69,7 +82,7 @@ class WorkingTree:
                 doubtful.add(record.partition("\t")[2])
         for path in doubtful:
             known.pop(path, None)
-        self._listing, self._known, self._doubtful, self._last = listing, known, doubtful, None
+        self._known, self._doubtful, self._last = known, doubtful, None
 
     def _blob(self, path: str) -> str:
         knowledge = path.lower().endswith((".md", ".markdown")) and "/." not in path
