@@ -62,8 +62,15 @@ def server(knowledge: Knowledge) -> MCPServer[None]:
         }
 
     @tool
-    def show(id: str) -> Json:
-        """One claim, with its quote, rating, foundation and links."""
+    def show(id: str, part: Annotated[int, Field(ge=0)] = 0) -> Json:
+        """One claim, with its quote, rating, foundation and links; or one exchange (`part`) of a thread."""
+        if id in knowledge.threads().entries:
+            exchanges = knowledge.thread(id).exchanges
+            if part >= len(exchanges):
+                raise FanoError(f"{id} has {len(exchanges)} exchanges, counted from 0.")
+            return exchanges[part]._asdict() | {
+                "trust": knowledge.trust().of_text("thread", exchanges[part].reply)
+            }
         return views.detail_as_json(knowledge.show(id))
 
     @tool
@@ -85,7 +92,12 @@ def server(knowledge: Knowledge) -> MCPServer[None]:
         L0 gives gists, L1 titles and gists, and L2 the text too.
         """
         nodes = knowledge.browse(node, resolution=resolution, depth=depth)
-        return {"nodes": nodes[:_MOST_NODES], "left_out": len(nodes[_MOST_NODES:])}
+        trust = knowledge.trust()
+        marked = [
+            node._asdict() | {"trust": trust.of_text(node.kind, node.text or node.gist)}
+            for node in nodes[:_MOST_NODES]
+        ]
+        return {"nodes": marked, "left_out": len(nodes[_MOST_NODES:])}
 
     @tool
     def propose(text: str, tags: tuple[str, ...] = (), depends_on: tuple[str, ...] = ()) -> Json:

@@ -1,11 +1,13 @@
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from huggingface_hub import snapshot_download
 from hypothesis import Phase, settings
-from support.model_server import ModelServer
+from support.model_server import ModelServer, free_port, serving
 from support.repo import Repo
 
 settings.register_profile(
@@ -29,7 +31,7 @@ def pytest_runtest_makereport():
 
 
 @pytest.fixture(autouse=True)
-def isolated(monkeypatch, tmp_path_factory):
+def isolated(monkeypatch, tmp_path, tmp_path_factory):
     """No test sees the developer's git settings, keys or servers."""
     for name in list(os.environ):
         if name.startswith(("FANO_", "OPENAI_", "OLLAMA_", "GIT_", "GITHUB_", "GH_")) and name not in KEPT:
@@ -38,9 +40,13 @@ def isolated(monkeypatch, tmp_path_factory):
     (home / "gitconfig").write_text("[user]\nname = Reviewer\nemail = reviewer@example.invalid\n")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("PRE_COMMIT_HOME", str(home / "pre-commit"))
 
 
+CHATML = (
+    "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n"
+)
 KEPT = {"FANO_TESTS_MAY_NOT_SKIP", "FANO_EMBEDDING_DIR", "GIT_SSL_CAINFO"}
 
 
@@ -80,3 +86,22 @@ def tower(repo):
     repo.chunk("idea_c", rating="⚡", depends_on="[idea_b]")
     repo.commit()
     return repo
+
+
+@pytest.fixture
+def ollama(program, tmp_path, monkeypatch):
+    command, host = program("ollama"), f"127.0.0.1:{free_port()}"
+    weights = snapshot_download(
+        "HuggingFaceTB/SmolLM2-135M-Instruct", allow_patterns=["*.json", "model.safetensors"]
+    )
+    shutil.copytree(weights, tmp_path / "weights")
+    (tmp_path / "Modelfile").write_text(
+        f'FROM ./weights\nTEMPLATE """{CHATML}"""\nPARAMETER stop <|im_end|>\n'
+    )
+    monkeypatch.setenv("OLLAMA_HOST", host)
+    environment = os.environ | {"HOME": str(tmp_path), "OLLAMA_NO_CLOUD": "1"}
+    with serving([command, "serve"], f"http://{host}", env=environment):
+        subprocess.run(
+            [command, "create", "small"], cwd=tmp_path, env=environment, check=True, capture_output=True
+        )
+        yield "small"

@@ -1,14 +1,10 @@
 """The model path against a scripted server, and against a real Ollama."""
 
-import os
-import shutil
-import subprocess
 import threading
 import time
 
 import pytest
-from huggingface_hub import snapshot_download
-from support.model_server import fails, finds, free_port, says, serving
+from support.model_server import fails, finds, free_port, says
 from support.repo import chat
 
 from fano_git.llm.budget import tokens
@@ -222,30 +218,6 @@ def test_checking_a_server_that_is_down(repo, monkeypatch):
     use(repo, "ollama", retries=0)
     monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{free_port()}")
     assert "cannot reach ollama/m" in repo.fano("status", "--check-model", status=1).err
-
-
-CHATML = (
-    "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n"
-)
-
-
-@pytest.fixture
-def ollama(program, tmp_path, monkeypatch):
-    command, host = program("ollama"), f"127.0.0.1:{free_port()}"
-    weights = snapshot_download(
-        "HuggingFaceTB/SmolLM2-135M-Instruct", allow_patterns=["*.json", "model.safetensors"]
-    )
-    shutil.copytree(weights, tmp_path / "weights")
-    (tmp_path / "Modelfile").write_text(
-        f'FROM ./weights\nTEMPLATE """{CHATML}"""\nPARAMETER stop <|im_end|>\n'
-    )
-    monkeypatch.setenv("OLLAMA_HOST", host)
-    environment = os.environ | {"HOME": str(tmp_path), "OLLAMA_NO_CLOUD": "1"}
-    with serving([command, "serve"], f"http://{host}", env=environment):
-        subprocess.run(
-            [command, "create", "small"], cwd=tmp_path, env=environment, check=True, capture_output=True
-        )
-        yield "small"
 
 
 def test_a_real_ollama_from_thread_to_commit(repo, ollama):

@@ -6,6 +6,7 @@ from contextlib import suppress
 from fano_git.answer.citations import CITATION
 from fano_git.answer.conversations import Conversation, Conversations, Reference, Turn
 from fano_git.answer.oracle import PASSAGES, Answer, Oracle, Write
+from fano_git.answer.trust import Trust
 from fano_git.core.gists import GIST_CHARACTERS
 from fano_git.core.secrets import redact
 from fano_git.core.text import printable, shorten
@@ -25,12 +26,17 @@ _REMEMBERED_IN_FULL = 2
 class Chat:
     def __init__(self, conversation: Conversation, store: Conversations, answerer: Oracle) -> None:
         self.conversation, self._store, self._oracle = conversation, store, answerer
+        self._bases = [str(each.repository.root) for each in answerer.searchers[1:]]
 
     def ask(self, question: str, write: Write = len) -> Answer:
         """`write` gets the answer as it comes."""
         question = redact(printable(question)).strip()
         turns = self.conversation.turns
-        leans = turns and (_LEANS.search(question) or not wording(question).stems)
+        pronoun = _LEANS.search(question)
+        # In "What is the Hamming code, and how many errors does it correct?" the pronoun looks no further.
+        leans = turns and len(
+            wording(question[: pronoun.start()] if pronoun else question).stems
+        ) <= 2 * bool(pronoun)
         subject = turns[-1].subject if leans else question
         answer = self._oracle.answer(
             question, write, [f"{subject} {question}"] if leans else [], self._history()
@@ -43,15 +49,10 @@ class Chat:
             answer_gist=shorten(redact(printable(said)), GIST_CHARACTERS),
             subject=subject,
             references=[
-                Reference(
-                    number=each.number,
-                    kind=each.hit.kind,
-                    id=each.hit.id,
-                    place=each.place,
-                    text=each.hit.text,
-                )
+                Reference(number=each.number, place=each.place, **each.hit._asdict())
                 for each in answer.citations
             ],
+            bases=self._bases,
         )
         self._store.record(self.conversation, turn)
         if (council := self._oracle.council) and answer.status != "no-answer":
@@ -66,11 +67,26 @@ class Chat:
     def _history(self) -> str:
         """The last turns in full and earlier ones in brief, without numbers that meant other sources."""
         room = self._oracle.council.room(oracle.ORACLE_CHAT) // 3 if self._oracle.council else 0
-        lines = (
-            f"Q: {shorten(turn.question, 300)}\nA: "
-            + budget.clipped(
+        trusts = {each.kb: Trust(each.repository.now()) for each in self._oracle.searchers if room}
+
+        def remembered(turn: Turn, age: int) -> str:
+            if not all(_still_stands(each, trusts.get(each.kb)) for each in turn.references):
+                return "(left out, since the review of its sources has changed)"
+            return budget.clipped(
                 CITATION.sub("", turn.answer) if age < _REMEMBERED_IN_FULL else turn.answer_gist, room // 3
             )
-            for age, turn in enumerate(reversed(self.conversation.turns))
+
+        # Consent was given for the bases that are open now, and for no other.
+        turns = [turn for turn in self.conversation.turns if set(turn.bases) <= set(self._bases)]
+        lines = (
+            f"Q: {shorten(turn.question, 300)}\nA: {remembered(turn, age)}"
+            for age, turn in enumerate(reversed(turns))
         )
         return "\n".join(reversed(budget.fitting(lines, room))) or "(it starts here)"
+
+
+def _still_stands(reference: Reference, trust: Trust | None) -> bool:
+    if trust and reference.kind == "chunk":
+        chunk = trust.contents.chunks.graph.chunks.get(reference.id)
+        return chunk is not None and trust.of(chunk) == reference.trust
+    return trust is not None and trust.of_text(reference.kind, reference.text) == reference.trust

@@ -7,9 +7,13 @@ from fano_git.core import sentences
 from fano_git.core.text import shorten
 from fano_git.core.wording import disagreement, mutual_overlap, overlap, wording
 
-CITATION = re.compile(r"\[(\d+)\]")
+CITATION = re.compile(r"(?<!\w)\[(\d{1,4})\]")
 
-_BRACKETS = re.compile(r"(\w*)\[(?:\^|[Ss]ources? )?(\d{1,4}(?: ?[,;–-] ?\d{1,4})*)\]")
+_BRACKETS = re.compile(
+    r"(\w{0,40})[\[【] ?(?:\^|sources?:? ?)?(\d{1,9}(?: ?(?:[,;–-]|,? ?and) ?\d{1,9}){0,9})"
+    r"(?:,? pp?\.? ?\d{1,5})? ?[\]】]",
+    re.IGNORECASE,
+)
 _LEAST_SUPPORT = 0.35
 
 
@@ -18,7 +22,6 @@ class Citations:
         self._sources, self._all = sources, "\n".join(sources)
         self.cited: dict[int, None] = {}
         self.invented: dict[int, None] = {}
-        self._uses: list[tuple[int, int]] = []
 
     def checked(self, answer: str) -> str:
         """The answer with `[?]` for each citation of a source that it was not given."""
@@ -34,7 +37,14 @@ class Citations:
             said = wording(" ".join(texts))
             close = [each for text in texts for each in map(wording, sentences.split(text))]
             close = [each for each in close if mutual_overlap(claim, each) >= 0.6]
-            if numbers and (
+            if not numbers:
+                if (
+                    len(claim.stems) > 2
+                    and "[?]" not in sentence
+                    and overlap(claim, wording(self._all)) < 0.8
+                ):
+                    yield f'this cites nothing, and is not in the sources: "{shorten(sentence, 200)}"'
+            elif (
                 (len(claim.stems) > 2 and overlap(claim, said) < _LEAST_SUPPORT)
                 or set(claim.numbers) - {*said.numbers, "1"}
                 or (close and all(disagreement(claim, each, order=False) for each in close))
@@ -44,20 +54,28 @@ class Citations:
     def _checked(self, match: re.Match[str]) -> str:
         word, listed = match.groups()
         # The `[7,4]` of a code and the `a[1]` of a program are the sources' own words.
-        if (word and match[0] in self._all) or (not listed.isdecimal() and f"[{listed}]" in self._all):
-            return match[0]
+        quoted = match[0] in self._all if word else not listed.isdecimal() and f"[{listed}]" in self._all
         numbers = list(map(int, re.findall(r"\d+", listed)))
+        in_code = match.string.count("`", 0, match.start()) % 2 or (
+            len(word) == 1 and word.isascii() and word.isalpha()
+        )
+        if quoted or in_code or (0 in numbers and (word or numbers[1:])):
+            return match[0]
         if re.fullmatch(r"\d+ ?[–-] ?\d+", listed) and numbers[0] < numbers[1] <= len(self._sources):
             numbers = list(range(numbers[0], numbers[1] + 1))
         known = range(1, len(self._sources) + 1)
         for number in numbers:
             (self.cited if number in known else self.invented)[number] = None
-        return word + "".join(f"[{number}]" if number in known else "[?]" for number in numbers)
+        return (
+            word
+            + " " * bool(word)
+            + "".join(f"[{number}]" if number in known else "[?]" for number in numbers)
+        )
 
 
 def settled(partial_answer: str) -> str:
     """Without an ending that may yet become a citation."""
-    return re.sub(r"\[[^\[\]]{0,40}\Z", "", partial_answer)
+    return re.sub(r"[\[【][^\[\]【】]{0,140}\Z", "", partial_answer)
 
 
 def without_references(source: str) -> str:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 from fano_git.answer.citations import CITATION, before_stops
 from fano_git.core.errors import FanoError
 from fano_git.core.graph import complete_id
-from fano_git.core.text import shorten
+from fano_git.core.text import printable, shorten
 from fano_git.core.thread import ANSWERER, Exchange, Thread, footnote
 from fano_git.core.times import now
 from fano_git.core.wording import overlap, wording
@@ -23,8 +23,16 @@ class Reference(BaseModel):
     number: int
     kind: str
     id: str
+    kb: str | None
     place: str
+    trust: str  # when it was cited
     text: str
+
+    @property
+    def remark(self) -> str:
+        return (
+            f"{self.trust} when cited" if self.place == self.id else f"{self.place}; {self.trust} when cited"
+        )
 
 
 class Turn(BaseModel):
@@ -34,6 +42,7 @@ class Turn(BaseModel):
     answer_gist: str
     subject: str  # what was searched for, which a follow-up question leans on
     references: list[Reference] = []
+    bases: list[str] = []  # the other repositories whose text it may hold
     time: str = Field(default_factory=now)
 
 
@@ -56,7 +65,7 @@ class Conversation(BaseModel):
             marks = {old: f"[^{new}]" for old, (new, _) in notes.items()}
             pieces = CITATION.split(before_stops(turn.answer))
             pieces[1::2] = [marks.get(number, f"[{number}]") for number in pieces[1::2]]
-            lines = [footnote(new, each.kind, each.place, each.text) for new, each in notes.values()]
+            lines = [footnote(new, each.id, each.remark, each.text) for new, each in notes.values()]
             reply = "\n\n".join(["".join(pieces), *lines])
             exchanges.append(Exchange(turn.question, reply, ANSWERER, time=turn.time))
         first, last = self.turns[0].time, self.turns[-1].time
@@ -80,7 +89,7 @@ class Conversations:
         from fano_git.index.embedders import local
 
         pairs = [(each, turn) for each in self.all() for turn in each.turns]
-        vectors = local()([query, *(f"{turn.question} {turn.answer_gist}" for _, turn in pairs)])
+        vectors = local()([printable(query), *(f"{turn.question} {turn.answer_gist}" for _, turn in pairs)])
         asked = wording(query)
         scores = [
             cosine + overlap(asked, wording(f"{turn.question} {turn.answer}")) / 2
@@ -93,7 +102,7 @@ class Conversations:
         """Add the turn, or replace it with a better version. Another terminal may have added its own."""
         path = self._folder / f"{conversation.id}.json"
         with self._repository.lock("chats.lock"):
-            stored = _read(path).turns if path.exists() else conversation.turns
+            stored = _read(path).turns if path.exists() else []
             others = [each for each in stored if (each.time, each.question) != (turn.time, turn.question)]
             conversation.turns = [*others, turn]
             files.replace(path, conversation.model_dump_json(indent=1).encode())

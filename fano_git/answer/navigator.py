@@ -1,7 +1,6 @@
 """`fano retrieve`: seeds from the search, a scan of the map, and drilling down from what the scan chose."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -36,13 +35,14 @@ class Retrieval(NamedTuple):
     results: list[Retrieved]
     targets: list[str]  # the folders that the scan chose
     model_calls: int
+    useless_replies: int  # where the scores judged instead
     budget: int
 
 
 class Navigator:
     def __init__(self, query: str, council: Council | None, budget: int) -> None:
         self._query, self._council, self._budget = query, council, budget if council else 0
-        self._calls = 0
+        self._calls = self._useless = 0
 
     def run(
         self, searchers: Sequence[Searcher], wanted: Filter, depth: int, resolution: Resolution
@@ -54,14 +54,18 @@ class Navigator:
             outline = Outline(view.contents.library, searcher.repository.document)
             for found in self._seeds(seeds):
                 node = _as_node(found, outline)
+                trust = (
+                    found.hit.trust
+                    if node.kind == "chunk"
+                    else view.trust.of_text(node.kind, node.text or "")
+                )
                 results.setdefault(
-                    (view.kb, node.id), Retrieved(node, "seed", found.hit.score, found.hit.trust, view.kb)
+                    (view.kb, node.id), Retrieved(node, "seed", found.hit.score, trust, view.kb)
                 )
             scanned = self._scan(outline, scores, searcher, wanted.trees)
             targets += [node.id for node in scanned]
             for node in map(outline.filled, self._drill(scanned, outline, scores, depth)):
-                trust = view.trust_in("document", node.id.partition("#")[0], node.text or "")
-                trust = trust if node.kind != "folder" else "folder"
+                trust = view.trust.of_text(node.kind, node.text or "")
                 results.setdefault(
                     (view.kb, node.id), Retrieved(node, "drill", scores.get(node.id, 0), trust, view.kb)
                 )
@@ -70,6 +74,7 @@ class Navigator:
             [each._replace(node=each.node.at(resolution)) for each in ranked],
             targets,
             self._calls,
+            self._useless,
             self._budget,
         )
 
@@ -132,8 +137,10 @@ class Navigator:
         """The model judges while the budget lasts. Otherwise, or if its reply is of no use, the scores do."""
         if self._council and scores and self._calls < self._budget:
             self._calls += 1
-            with suppress(PoorReply):
+            try:
                 return ask(self._council)[:most]
+            except PoorReply:
+                self._useless += 1
         least = max(_RELEVANT, _NEARLY_AS_GOOD * max(scores, default=0))
         return [place for place, score in enumerate(scores[:most]) if score >= least]
 

@@ -12,6 +12,7 @@ from fano_git.core.graph import reachable
 from fano_git.core.text import one_line, shorten
 from fano_git.llm import budget
 from fano_git.llm.council import Council
+from fano_git.llm.failures import ModelError
 from fano_git.llm.nuggets import oracle
 
 Write = Callable[[str], object]
@@ -37,7 +38,7 @@ class Citation(NamedTuple):
     number: int
     hit: Hit
     passage: str  # as the model saw it
-    foundations: list[Foundation]  # nearest first
+    foundations: list[Foundation]  # any that has fallen first, then the nearest
     cautions: list[str]
 
     @property
@@ -53,7 +54,7 @@ class Citation(NamedTuple):
 
 class Answer(NamedTuple):
     question: str
-    status: Literal["answered", "uncited", "passages", "no-answer"]
+    status: Literal["answered", "uncited", "incomplete", "passages", "no-answer"]
     text: str
     citations: list[Citation]
     warnings: list[str]
@@ -64,12 +65,22 @@ class Oracle(NamedTuple):
     trees: tuple[str, ...]
     council: Council | None
 
+    def require_consent(self) -> None:
+        """Before each question, since consent can be withdrawn and a server can come back."""
+        for searcher in self.searchers:
+            searcher.index.reconnect()
+            if self.council:
+                self.council.require_consent(searcher.repository)
+        if self.council:
+            self.council.reconnect()
+
     def answer(
         self, question: str, write: Write, queries: Sequence[str] = (), history: str | None = None
     ) -> Answer:
         """`write` gets the text as it comes. `queries` are searched for as well as the question."""
         if not question.strip() or len(question) > LONGEST_QUESTION:
             raise FanoError(f"a question has from 1 to {LONGEST_QUESTION:,} characters.")
+        self.require_consent()
         found = self._sources([question, *queries])
         if not found:
             write(NO_ANSWER)
@@ -110,36 +121,44 @@ def _checked(
 ) -> Answer:
     checker = Citations([block.partition(" ")[2] for block in blocks])
     whole = written = ""
-    for piece in reply:
-        whole += piece
-        opening = whole.strip("*` \n")
-        if not (oracle.NO_ANSWER.startswith(opening) or opening.startswith(oracle.NO_ANSWER)):
-            checked = checker.checked(citations.settled(whole))
-            write(checked[len(written) :])
-            written = checked
+    failure = None
+
+    def show(text: str) -> None:
+        """A model may turn out to have been thinking aloud, and then its answer starts afresh."""
+        nonlocal written
+        write(text.removeprefix(written) if text.startswith(written) else f"\n\n{text}")
+        written = text
+
+    try:
+        for whole in reply:
+            opening = whole.strip("*` \n")
+            if not (oracle.NO_ANSWER.startswith(opening) or opening.startswith(oracle.NO_ANSWER)):
+                show(checker.checked(citations.settled(whole)))
+    except ModelError as error:
+        if not written:
+            raise
+        failure = str(error)  # what was shown still needs its sources, and their marks
     if whole.strip("*` \n").startswith(oracle.NO_ANSWER):
-        write(NO_ANSWER)
+        show(NO_ANSWER)
         return Answer(question, "no-answer", NO_ANSWER, [], [])
-    text = checker.checked(whole)
-    write(text[len(written) :])
+    show(checker.checked(whole))
+    cited = [given[number - 1] for number in sorted(checker.cited)]
     warnings = [
         f"the model cited [{number}], which it was not given. That is shown as [?]."
         for number in checker.invented
     ]
-    if not checker.cited:
-        warnings.append("this answer cites no source, so nothing supports it.")
-        return Answer(
-            question, "no-answer" if oracle.NO_ANSWER in text else "uncited", text.strip(), [], warnings
-        )
-    cited = [given[number - 1] for number in sorted(checker.cited)]
-    return Answer(question, "answered", text.strip(), cited, [*warnings, *checker.doubts(text)])
+    warnings += checker.doubts(written) if cited else ["this answer cites no source, so nothing supports it."]
+    answer = Answer(question, "answered" if cited else "uncited", written.strip(), cited, warnings)
+    if failure:
+        return answer._replace(status="incomplete", warnings=[*warnings, failure])
+    return answer._replace(status="no-answer") if oracle.NO_ANSWER in written else answer
 
 
 def _citation(number: int, found: Found, margin: int) -> Citation:
     hit, excerpt, view = found
     passage = citations.without_references(one_line(excerpt.around(margin)))
     if hit.kind != "chunk":
-        discarded = view.discarded_in(hit.id, excerpt.around(margin))
+        discarded = view.trust.discarded_in(excerpt.around(margin))
         return Citation(
             number, hit, passage, [], [f"DISCARDED by the reviewer: {each.insight}" for each in discarded]
         )
@@ -154,16 +173,18 @@ def _citation(number: int, found: Found, margin: int) -> Citation:
 
     chunk: Chunk = graph.chunks[hit.id]
     beneath = [graph.chunks[name] for name in reachable([hit.id], under)]
-    flaws = [flaw for each in (chunk, *beneath) for flaw in graph.flaws(each)]
+    flaws = graph.flaws(chunk)
+    beneath.sort(key=lambda each: each.blessed)
     assumed = [each.insight for each in (chunk, *beneath) if each.assumed]
     cautions = (
-        [f"WEAKENED: {flaws[0] if graph.flaws(chunk) else 'something beneath it has fallen'}"]
+        [f"WEAKENED: {flaws[0] if flaws else 'something beneath it has fallen'}"]
         if hit.foundation == "weakened"
         else []
     )
     cautions += [f"ASSUMED: {shorten(text, 200)}" for text in assumed[:3]]
     foundations = [
-        Foundation(each.id, one_line(each.insight), view.trust(each)) for each in beneath[:_MOST_FOUNDATIONS]
+        Foundation(each.id, one_line(each.insight), view.trust.of(each))
+        for each in beneath[:_MOST_FOUNDATIONS]
     ]
     return Citation(number, hit, passage, foundations, cautions)
 

@@ -1,18 +1,20 @@
 """One search over chunks, documents and threads, in which every hit says how far it can be trusted."""
 
 import sqlite3
-from collections import defaultdict
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, partial
+from functools import partial
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
-from fano_git.core.chunk import DISCARD, RATING_NAMES, Chunk, quoted_passages
+from fano_git.answer.trust import Trust
+from fano_git.core.chunk import DISCARD
 from fano_git.core.document import tree_of
 from fano_git.core.progress import Progress
 from fano_git.core.settings import Settings
-from fano_git.core.text import normalise, one_line
+from fano_git.core.text import one_line, printable
+from fano_git.core.thread import FOOTNOTE
 from fano_git.index.catalogue import Catalogue
 from fano_git.index.ranking import Entry, Excerpt, Matrix, Ranked, Ranking
 from fano_git.index.sections import Cutter
@@ -20,6 +22,8 @@ from fano_git.index.sidecar import Index
 from fano_git.store.repository import Contents, Repository
 
 T = TypeVar("T")
+
+KINDS = ("chunk", "document", "thread")
 
 _LONGEST_QUERY = 4000
 
@@ -60,7 +64,7 @@ class View:
     """What a search needs to know of the files at one moment."""
 
     def __init__(self, contents: Contents, kb: str | None) -> None:
-        self.contents, self.kb = contents, kb
+        self.contents, self.kb, self.trust = contents, kb, Trust(contents)
 
     def admitted(self, ranking: Ranking, wanted: Filter) -> Iterator[Ranked]:
         return (ranked for ranked in ranking if self._admits(ranked.entry, wanted))
@@ -77,36 +81,20 @@ class View:
             hit = hit._replace(
                 source=chunk.path, title="", rating=chunk.rating, foundation=graph.foundations[owner]
             )
-            return Found(hit._replace(trust=self.trust(chunk)), excerpt, self)
-        near = excerpt.around(0) if owner in self._discarded else ""
-        discarded = tuple(chunk.id for chunk in self.discarded_in(owner, near))
-        trust = self.trust_in(kind, owner, near)
+            return Found(hit._replace(trust=self.trust.of(chunk)), excerpt, self)
+        # A saved chat's sources are in its footnotes, far from the passage.
+        near = (
+            "\n".join([excerpt.around(0), *(note[0] for note in FOOTNOTE.finditer(excerpt.text))])
+            if self.trust.discarded
+            else ""
+        )
         stored = self.contents.sources[owner]
-        source = getattr(stored, "source", "") or stored.path
-        return Found(hit._replace(source=source, trust=trust, discarded=discarded), excerpt, self)
-
-    def trust(self, chunk: Chunk) -> str:
-        marks = [RATING_NAMES[chunk.rating], self.contents.chunks.graph.foundations[chunk.id]]
-        return ", ".join(marks + ["assumed"] * chunk.assumed + ["disputed"] * chunk.disputed)
-
-    def trust_in(self, kind: str, source: str, text: str) -> str:
-        discarded = ", ".join(chunk.id for chunk in self.discarded_in(source, text))
-        return f"unreviewed {kind}" + f"; holds the discarded {discarded}" * bool(discarded)
-
-    def discarded_in(self, source: str, text: str) -> list[Chunk]:
-        return [
-            chunk
-            for chunk in self._discarded.get(source, ())
-            if any(part in normalise(text) for part in quoted_passages(chunk.quote))
-        ]
-
-    @cached_property
-    def _discarded(self) -> dict[str | None, list[Chunk]]:
-        by_source = defaultdict(list)
-        for chunk in self.contents.chunks.files:
-            if chunk.rating == DISCARD and chunk.quote:
-                by_source[chunk.source_thread_id].append(chunk)
-        return by_source
+        hit = hit._replace(
+            source=getattr(stored, "source", "") or stored.path,
+            trust=self.trust.of_text(kind, near),
+            discarded=tuple(chunk.id for chunk in self.trust.discarded_in(near)),
+        )
+        return Found(hit, excerpt, self)
 
     def _admits(self, entry: Entry, wanted: Filter) -> bool:
         if wanted.kinds and entry.kind not in wanted.kinds:
@@ -139,20 +127,23 @@ class Searcher:
     def __init__(
         self, repository: Repository, settings: Settings, index: Index, progress: Progress, kb: str | None
     ) -> None:
-        self.repository, self.settings, self.index, self._kb = repository, settings, index, kb
+        self.repository, self.settings, self.index, self.kb = repository, settings, index, kb
         self._catalogue = Catalogue(repository, Cutter(settings, index), index, progress)
         self._matrix: Matrix | None = None
         self._view: View | None = None
 
     def search(self, queries: Sequence[str], wanted: Filter, limit: int) -> list[list[Found]]:
         def best(view: View, ranking: Ranking) -> list[Found]:
-            return [view.found(ranking, each) for each in islice(view.admitted(ranking, wanted), limit)]
+            return [
+                view.found(ranking, each)
+                for each in islice(view.admitted(ranking, wanted), min(limit, sys.maxsize))
+            ]
 
         return self.rank(queries, best)
 
     def rank(self, queries: Sequence[str], read: Callable[[View, Ranking], T]) -> list[T]:
         """What `read` makes of each query's ranking of the files as they are now."""
-        texts = [one_line(query.encode(errors="replace").decode())[:_LONGEST_QUERY] for query in queries]
+        texts = [one_line(printable(query[:_LONGEST_QUERY])) for query in queries]
 
         def work(view: View, database: sqlite3.Connection, generation: str) -> list[T]:
             if self._matrix is None or self._matrix.generation != generation:
@@ -171,7 +162,7 @@ class Searcher:
                 else None
             )
         if view is None or view.contents is not looking.result():
-            view, early = View(looking.result(), self._kb), None
+            view, early = View(looking.result(), self.kb), None
         self._view = view
         return early or self._catalogue.use(view.contents, partial(work, view))
 

@@ -104,5 +104,5 @@ def status(contents: Contents, extractor: str) -> Status:
         sum(len(chunk.pending_dependencies) for chunk in chunks.files),
         sum(chunk.disputed for chunk in chunks.files if chunk.reviews or chunk.is_disputed),
         extractor,
-        chunks.findings + threads.findings + library.findings,
+        contents.findings,
     )

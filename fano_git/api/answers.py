@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from fano_git.answer.navigator import Retrieval
     from fano_git.answer.oracle import Answer, Oracle
     from fano_git.answer.search import Hit, Searcher
+    from fano_git.answer.trust import Trust
     from fano_git.core.outline import Resolution
     from fano_git.extract.importing import Import
     from fano_git.llm.diagnostics import Diagnosis
@@ -39,8 +40,12 @@ class Answers(Base):
     def search_many(
         self, queries: Sequence[str], *, limit: int = 10, **scope: Unpack[Scope]
     ) -> list[list[Hit]]:
-        from fano_git.answer.search import Filter, search
+        from fano_git.answer.search import KINDS, Filter, search
 
+        if any(isinstance(value, str) for value in scope.values()) or set(scope.get("kinds", ())) - set(
+            KINDS
+        ):
+            raise FanoError(f"each filter is a list, and the kinds are {', '.join(KINDS)}.")
         searchers = self._searchers_of(scope.get("kbs", ()))
         wanted = Filter(
             tuple(scope.get("kinds", ())),
@@ -49,6 +54,12 @@ class Answers(Base):
             _trees(searchers, scope.get("trees", ())),
         )
         return [[each.hit for each in found] for found in search(searchers, queries, wanted, limit)]
+
+    def trust(self) -> Trust:
+        """Says of any chunk or text what a hit's `trust` would."""
+        from fano_git.answer.trust import Trust
+
+        return Trust(self._repository.now())
 
     def index(self) -> None:
         """Bring the search index up to date now, as any search would."""
@@ -68,7 +79,8 @@ class Answers(Base):
         from fano_git.answer.navigator import Navigator
         from fano_git.answer.search import Filter
 
-        searchers, names, council = self._oracle(trees, kbs, offline)
+        searchers, names, council = oracle = self._oracle(trees, kbs, offline)
+        oracle.require_consent()
         navigator = Navigator(query, council, searchers[0].settings.retrieval.max_model_calls)
         return navigator.run(searchers, Filter(trees=names), depth, resolution)
 
@@ -134,10 +146,7 @@ class Answers(Base):
         from fano_git.answer.oracle import Oracle
 
         searchers = self._searchers_of(kbs)
-        if council := self._council(searchers[0].settings, offline):
-            for searcher in searchers:
-                council.require_consent(searcher.repository)
-        return Oracle(searchers, _trees(searchers, trees), council)
+        return Oracle(searchers, _trees(searchers, trees), self._council(searchers[0].settings, offline))
 
     def _searchers_of(self, kbs: Sequence[str]) -> list[Searcher]:
         """This repository's first."""
@@ -160,6 +169,7 @@ class Answers(Base):
         if not known or known.settings != settings:
             index = Index(repository, settings, self._ask, self._progress)
             self._searchers[root] = Searcher(repository, settings, index, self._progress, kb)
+        self._searchers[root].index.reconnect()
         return self._searchers[root]
 
 

@@ -18,6 +18,7 @@ from fano_git.store.repository import Chunks, Repository, ThreadEntry, Threads
 if TYPE_CHECKING:
     from fano_git.answer.context import Context
     from fano_git.core.ideas import Idea
+    from fano_git.core.thread import Thread
     from fano_git.extract.adding import Added
     from fano_git.extract.importing import Import
     from fano_git.extract.job import Extraction, Job
@@ -129,7 +130,7 @@ class Claims(Documents):
         from fano_git.extract.source import Source
 
         settings = self._repository.settings()
-        stored = self._repository.thread(self.source(thread))
+        stored = self.thread(thread)
         source = Source(stored, stored.exchanges_extracted if stored.waiting and not redo else 0)
         return prompt_to_paste(source, self.chunks().graph, settings, self._index(settings))
 
@@ -167,6 +168,12 @@ class Claims(Documents):
 
     def threads(self) -> Threads:
         return self._repository.threads()
+
+    def unreadable(self) -> list[Finding]:
+        return self._repository.now().findings
+
+    def thread(self, name: str) -> Thread:
+        return self._repository.thread(self.source(name))
 
     def source(self, name: str) -> ThreadEntry:
         """A thread or a document, by its id, the start of its id, or its file's name."""
@@ -250,6 +257,10 @@ class Claims(Documents):
         source = self._repository.now().sources.get(chunk.source_thread_id or "")
         return queue.excerpts(chunk, self._repository.thread(source)) if source else []
 
+    def source_of(self, chunk: Chunk) -> str | None:
+        """Where its quote is, as a reader would cite it."""
+        return views.source_of(chunk, self._repository.now())
+
     def why(self, chunk_id: str) -> Trace:
         from fano_git.review import tracing
 
@@ -311,15 +322,17 @@ class Claims(Documents):
         self, paths: Sequence[Path | str], offline: bool
     ) -> tuple[list[Path], list[str], list[Skipped]]:
         """The files to import, and the documents to extract from. A PDF is ingested to become one."""
-        stored = self.library().documents
+        from fano_git.trees.origins import Origins
+
+        stored, origins = self.library().documents, Origins(self._repository.private)
         ids = {self.root / each.path: each.id for each in stored.values()}
         names = {*stored, *(each.source.rpartition("/")[2] for each in stored.values())}
         files: list[Path] = []
         pdfs: list[Path] = []
         documents = []
         for path in map(Path, paths):
-            if path.resolve() in ids:
-                documents.append(ids[path.resolve()])
+            if name := ids.get(path.resolve()) or origins.unchanged(path, stored):
+                documents.append(name)
             elif not path.exists() and (str(path) in names or str(path).startswith("doc_")):
                 documents.append(self.library().find(str(path)).id)
             else:

@@ -28,6 +28,7 @@ class Documents(Base):
         folder: str | None = None,
         split: NodeStrategy | None = None,
         editable: bool = False,
+        new: bool = False,
         offline: bool = False,
         pull_request: bool = False,
         approve: Callable[[Ingest], bool] = lambda plan: True,
@@ -42,7 +43,7 @@ class Documents(Base):
                 settings = settings.model_copy(update={"chunking": chunking})
             index, council = partial(self._index, settings), self._council(settings, offline)
             ingester = Ingester(repository, settings, index, council, self._progress)
-            return ingester.run(map(Path, paths), Destination(tree, folder, editable), approve)
+            return ingester.run(map(Path, paths), Destination(tree, folder, editable, new), approve)
 
         if not pull_request:
             return run(self._repository)

@@ -1,6 +1,7 @@
 """Commands that search and answer."""
 
 import contextlib
+import re
 import sys
 import textwrap
 import time
@@ -34,6 +35,9 @@ if TYPE_CHECKING:
     from fano_git.answer.oracle import Answer
     from fano_git.answer.search import Hit
     from fano_git.api import Knowledge
+
+
+_MOST_FOUNDATIONS = 4
 
 
 def _scoped(command: Callable[..., None]) -> Callable[..., None]:
@@ -79,20 +83,24 @@ def search(words: tuple[str, ...], batch: BinaryIO | None, as_json: bool, **scop
         )
     lines = decode(batch.read()).split("\n") if batch else []
     queries = lines[: -1 if lines[-1:] == [""] else None] if batch else [" ".join(words)]
-    for query, hits in zip(queries, knowledge().search_many(queries, **scope), strict=True):
+    base = knowledge()
+    for query, hits in zip(queries, base.search_many(queries, **scope), strict=True):
         if as_json:
             say_json({"query": query, "hits": hits})
         else:
             say(*([f"\n# {query}"] if batch else []), *map(_hit, hits))
             if not hits:
                 tell("Nothing matches.")
+    _warn_of_unreadable(base)
 
 
 @fano.command()
 def index() -> None:
     """Bring the search index up to date now, as any search would."""
-    knowledge().index()
+    base = knowledge()
+    base.index()
     say("The index is up to date.")
+    _warn_of_unreadable(base)
 
 
 @fano.command()
@@ -111,10 +119,9 @@ def retrieve(words: tuple[str, ...], as_json: bool, yes: bool, **options: Any) -
         return
     for each in found.results:
         say(f"[{each.phase} {each.score:.2f}; {each.trust}] {_in(each.kb)}{described(each.node)}")
-    judge = (
-        f"A model judged, in {found.model_calls} of at most {count(found.budget, 'call')}."
-        if found.budget
-        else "Scores judged."
+    judge = f"Model calls: {found.model_calls} of {found.budget}." if found.budget else "Scores judged."
+    judge += f" {found.useless_replies} gave no usable reply, and there the scores judged." * bool(
+        found.useless_replies
     )
     targets = ", ".join(found.targets) or "no folder"
     tell(f"{count(len(found.results), 'result')}. The scan chose {targets}. {judge}")
@@ -130,6 +137,7 @@ def ask(words: tuple[str, ...], as_json: bool, yes: bool, **options: Any) -> Non
     """Answer from blessed chunks and documents, with checked citations."""
     answer = knowledge(yes=yes).ask(" ".join(words), write=len if as_json else write, **options)
     say_json(answer) if as_json else _say_sources(answer)
+    sys.exit(answer.status == "incomplete")
 
 
 @fano.command()
@@ -182,7 +190,7 @@ def chat(
         say_json(turns) if as_json else say(*(lines or ["Nothing matches."]))
     elif save:
         _save(base, save, as_json)
-    elif delete:
+    elif delete is not None:
         name = store.delete(delete)
         say_json({"id": name}) if as_json else say(f"Deleted {name}.")
     else:
@@ -214,6 +222,11 @@ def test_nuggets(name: str | None, as_json: bool, yes: bool) -> None:
     sys.exit(not all(each.valid for each in found))
 
 
+def _warn_of_unreadable(base: "Knowledge") -> None:
+    for finding in base.unreadable():
+        tell(f"warning: not searched: {finding}")
+
+
 def _hit(hit: "Hit") -> str:
     name = hit.id if hit.kind != "document" or hit.part is None else f"{hit.id}#{hit.part}"
     places = [
@@ -239,7 +252,12 @@ def _say_sources(answer: "Answer") -> None:
             *(f"    ! {caution}" for caution in citation.cautions),
             *(
                 f"    rests on {each.id} ({each.trust}): {shorten(each.text, 120)}"
-                for each in citation.foundations
+                for each in citation.foundations[:_MOST_FOUNDATIONS]
+            ),
+            *(
+                [f"    and on more: `fano why {citation.hit.id}`"]
+                if citation.foundations[_MOST_FOUNDATIONS:]
+                else []
             ),
         )
     for warning in answer.warnings:
@@ -250,8 +268,11 @@ def _converse(base: "Knowledge", chat: "Chat", questions: list[str] | None, as_j
     name = chat.conversation.id
     for question in questions or _typed():
         try:
-            if question == "/save":
+            if question == "/save" and chat.conversation.turns:
                 _save(base, name, as_json)
+                continue
+            if re.fullmatch(r"/\w*", question):
+                tell("Type a question. After one, /save commits the conversation as a thread. /quit ends it.")
                 continue
             answer = chat.ask(question, len if as_json else write)
             say_json({"conversation": name, **plain(answer)}) if as_json else _say_sources(answer)

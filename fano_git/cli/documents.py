@@ -41,6 +41,7 @@ _SPLITS = ["document-structure", "page", "toc", "ai-assisted"]
 @click.option("--folder", metavar="FOLDER", help="Put them in this folder, which is made if it is new.")
 @click.option("--split", type=click.Choice(_SPLITS), help="Instead of `chunking.node_strategy`.")
 @click.option("--editable", is_flag=True, help="Let the stored text be edited by hand.")
+@click.option("--new", is_flag=True, help="Store a changed source as a document of its own.")
 @click.option("--dry-run", is_flag=True, help="Show the splits and the placement, and store nothing.")
 @click.option(
     "--pr", "pull_request", is_flag=True, help="Work from the remote's main, and open a pull request."
@@ -70,7 +71,11 @@ def ingest(paths: tuple[Path, ...], dry_run: bool, as_json: bool, yes: bool, **o
         say(f"Stored {new}{versions}{unchanged} (commit {result.commit[:8]}).")
     else:
         say(f"Stored nothing{unchanged}.")
-    for each in result.changes:
+    if unchanged and any(options[name] for name in ("tree", "folder", "split", "editable")):
+        tell("warning: what is stored already was left as it is. `fano move` moves a document.")
+    for each in result.documents:
+        if each.status == "unchanged" and each.reason:
+            tell(f"skipped: {each.source}: {each.reason}; --new stores this one beside it.")
         for warning in each.warnings:
             tell(f"warning: {each.source} {warning}.")
     sys.exit(reports.tell_skipped(result.skipped))

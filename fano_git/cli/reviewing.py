@@ -15,6 +15,7 @@ from fano_git.core.errors import count
 from fano_git.core.text import one_line
 
 if TYPE_CHECKING:
+    from fano_git.api import Knowledge
     from fano_git.core.graph import Graph
     from fano_git.review.decisions import Decision
     from fano_git.review.tracing import Step
@@ -136,14 +137,15 @@ def merge(keep: str, duplicates: tuple[str, ...], as_json: bool, yes: bool) -> N
 @json_option
 def why(chunk_id: str, as_json: bool) -> None:
     """Show what a chunk rests on, down to the quotes."""
-    trace = knowledge().why(chunk_id)
+    base = knowledge()
+    trace = base.why(chunk_id)
     if as_json:
         say_json(trace.as_json())
         return
     lines = (
         "  " * min(step.depth, _DEEPEST_INDENT) + line
         for step in trace.steps
-        for line in _step(step, trace.graph)
+        for line in _step(step, trace.graph, base)
     )
     say("\n".join(lines))
     if assumptions := trace.assumptions:
@@ -221,13 +223,18 @@ def _some(ids: list[str]) -> str:
     return ", ".join(ids[:8]) + (f" and {len(ids) - 8:,} more" if len(ids) > 8 else "")
 
 
-def _step(step: "Step", graph: "Graph") -> list[str]:
+def _step(step: "Step", graph: "Graph", base: "Knowledge") -> list[str]:
     chunk = graph.chunks.get(step.id)
     if chunk is None or step.repeated:
         return [f"{step.id} ({'see above' if chunk else 'missing'})"]
     state = [RATING_NAMES[chunk.rating], graph.foundations[chunk.id], *(["assumed"] if chunk.assumed else [])]
     quoted = [
-        (chunk.quote, chunk.source_thread_id),
+        (
+            chunk.quote,
+            base.source_of(chunk)
+            if (chunk.source_thread_id or "").startswith("doc_")
+            else chunk.source_thread_id,
+        ),
         *((old.quote, old.source_thread_id) for old in chunk.merged_from),
     ]
     return [

@@ -61,6 +61,7 @@ class Folder(NamedTuple):
     title: str
     gist: str = ""
     id: str = ""  # empty for a directory that has no README
+    has_notes: bool = False  # someone has written in its README
 
 
 class Pages:

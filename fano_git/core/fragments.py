@@ -46,7 +46,9 @@ def by_structure(
     kinds = [_headings(text, visible), _numbered(text, visible)]
     if strategy != "toc":
         kinds = [kinds[0], _rules(visible), kinds[1], _pages(visible)]
-    cuts = next((found for found in map(list, kinds) if any(cut.start for cut in found)), [])
+    # One stray `# comment` in a text file must not override its numbered sections.
+    found = [cuts for cuts in map(list, kinds) if any(cut.start for cut in cuts)]
+    cuts = next((cuts for cuts in found if len(cuts) > 1), found[0] if found else [])
     return at(text, _nested(cuts, 0, len(text), threshold, range(1, max_depth + 1)))
 
 
@@ -86,7 +88,10 @@ def _nested(cuts: list[_Cut], start: int, end: int, threshold: int, depths: rang
     for first, last in pairwise([-1, *chosen, len(cuts)]):
         if first >= 0:
             yield Fragment(cuts[first].start, cuts[first].title, depths.start)
-        begins, ends = cuts[first].start if first >= 0 else start, cuts[last].start if cuts[last:] else end
+        begins, ends = (
+            cuts[first].start if first >= 0 else start,
+            cuts[last].start if last < len(cuts) else end,
+        )
         yield from _nested(cuts[first + 1 : last], begins, ends, threshold, deeper if first >= 0 else depths)
 
 

@@ -16,13 +16,17 @@ _TITLE = re.compile(
 _NOT_PROSE = re.compile(
     r"^(?:#{1,6} .*|<!--.*-->|.*\n[=~^-]{3,}|[ \t]*(?:\||\[?!\[|\.\. |:\w+:).*)$|\0+", re.MULTILINE
 )
-_MARKUP = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*\)|\*\*|`|</?\w+>|^\s*(?:>|[-*+] )", re.MULTILINE)
+_MARKUP = re.compile(
+    r"!?\[([^\[\]]*)\]\([^()\s]*\)|\*\*|`"
+    r"|</?(?:[abip]|br|div|em|span|strong|code|kbd)\b[^<>]{0,300}>|^\s*(?:>|[-*+] )",
+    re.MULTILINE,
+)
 _SMALL_PRINT = re.compile(
-    r"copyright|©|licen[cs]e|permission is|warranty|rights reserved|free software"
+    r"copyright|©|public licen[cs]e|licensed under|permission is|warranty|rights reserved|free software"
     r"|\. \. |\.{5}|translations? of this|copies of this",
     re.IGNORECASE,
 )
-_ABSTRACT = re.compile(r"^[#* ]*(?:abstract|summary)\b[*.:—-]*", re.IGNORECASE | re.MULTILINE)
+_ABSTRACT = re.compile(r"^[#* ]*(?:abstract|summary)(?:[*.:—]+|[ \t]*$)", re.IGNORECASE | re.MULTILINE)
 
 
 def stated_title(text: str) -> str:
@@ -31,7 +35,7 @@ def stated_title(text: str) -> str:
 
 
 def heading_text(heading: str, limit: int = 80) -> str:
-    return shorten(_MARKUP.sub(r"\1", heading[:1000]).strip().rstrip("#¶ "), limit)
+    return shorten(_MARKUP.sub(r"\1", re.sub(r" #+ *$", "", heading[:1000])).strip().rstrip("¶ "), limit)
 
 
 def opening_words(text: str) -> str:

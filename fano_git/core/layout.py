@@ -1,10 +1,11 @@
 """The trees being rearranged, and the rules that a change must keep."""
 
+import re
 from collections import Counter
 from itertools import count
 from typing import TYPE_CHECKING
 
-from fano_git.core.document import Document, Folder, folder_of, parent, tree_of
+from fano_git.core.document import Document, Folder, parent, tree_of
 from fano_git.core.errors import FanoError
 from fano_git.core.library import Library
 from fano_git.core.text import fingerprint, slug
@@ -31,7 +32,7 @@ class Layout:
         self.folders = dict(library.folders)
         self.documents = dict(library.documents)
         self.places = {document.id: document.folder for document in self.documents.values()}
-        self.strays = {path: folder_of(path) for path in library.strays}
+        self.strays = {path: library.holder_of(path) for path in library.strays}
         self.sizes = Counter(self.places.values())
         self._branches = Counter(map(parent, self.folders))
 
@@ -134,8 +135,11 @@ class Layout:
             self.folders[target] = folder._replace(title=title, id=folder.id or _folder_id(target))
         return target
 
+    def is_empty(self, path: str) -> bool:
+        return not (self.sizes[path] or self._branches[path] or path in self.strays.values())
+
     def remove_folder(self, path: str) -> None:
-        if self.sizes[path] or self._branches[path]:
+        if not self.is_empty(path):
             raise FanoError(f"{path} is not empty.")
         del self.folders[path]
         self._branches[parent(path)] -= 1
@@ -152,12 +156,20 @@ class Layout:
             old.title if old.id else title,
             old.gist or gist,
             old.id or folder_id or _folder_id(path),
+            old.has_notes,
         )
 
     def _sow(self, under: str, seeded_at: str, seeds: "tuple[SeedFolder, ...]") -> None:
         for seed in seeds:
             folder_id = _folder_id(original := f"{seeded_at}/{folder_name(seed.title)}")
-            path = next((path for path, folder in self.folders.items() if folder.id == folder_id), None)
+            path = next(
+                (
+                    path
+                    for path, folder in self.folders.items()
+                    if folder.id == folder_id and tree_of(path) == tree_of(under)
+                ),
+                None,
+            )
             if path is None:
                 if (path := self._path(under, seed.title)) not in self.folders:
                     self._require_room_for_folder(under, 1)
@@ -170,7 +182,7 @@ class Layout:
         return (
             path
             if path in self.folders
-            else next((each for each in self.folders if each.lower() == path), path)
+            else next((each for each in self.folders if each.lower() == path.lower()), path)
         )
 
     def _require(self, path: str) -> Folder:
@@ -195,7 +207,7 @@ def folder_name(title: str) -> str:
 
 
 def is_inbox(path: str) -> bool:
-    return path.rstrip("0123456789").removesuffix("-") == f"{tree_of(path)}/inbox"
+    return bool(re.fullmatch(r"[^/]+/inbox(?:-\d+)?", path, re.IGNORECASE))
 
 
 def is_within(path: str, folder: str) -> bool:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from fano_git.core.document import TREES, Document, Folder, parent
+from fano_git.core.document import TREES, Document, Folder, folder_of, parent
 from fano_git.core.errors import FanoError, Finding
 from fano_git.core.graph import complete_id
 
@@ -25,6 +25,13 @@ class Library:
         for document in self.documents.values():
             held[document.folder].append(document)
         return held
+
+    def holder_of(self, path: str) -> str:
+        """The folder that a file is in. A directory of pictures is no folder."""
+        folder = folder_of(path)
+        while folder and folder not in self.folders:
+            folder = parent(folder)
+        return folder
 
     def find(self, name: str) -> Folder | Document:
         """By path, id, start of an id, title or source, whichever is first to name exactly one."""

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
-_FENCE = re.compile(r"^[ \t]*(`{3,}+(?![^\n]*`)|~{3,})([^\n]*)$", re.MULTILINE)
+_FENCE = re.compile(r"^[ \t]*(?:[-*+] +|\d{1,3}[.)] +)?(`{3,}+(?![^\n]*`)|~{3,})([^\n]*)$", re.MULTILINE)
 _DISPLAYED = re.compile(
-    r"\$\$[^$\0]{1,20000}+\$\$|\\\[(?:(?!\\[\[\]])[^\0]){1,20000}+\\\]"
+    r"`\$\$`|(?i:<pre\b(?:(?!</?pre\b)[^\0]){1,50000}+</pre>)"
+    r"|<!--(?! page \d)(?:(?!<!--|-->)[^\0]){1,20000}+-->"
+    r"|\$\$[^$\0]{1,20000}+\$\$|\\\[(?:(?!\\[\[\]])[^\0]){1,20000}+\\\]"
     r"|\\begin\{((?:equation|align|gather|multline|eqnarray|verbatim|lstlisting)\*?)\}"
     r"(?:(?!\\(?:begin|end)\{\1\})[^\0]){1,20000}+\\end\{\1\}"
 )
@@ -16,12 +18,18 @@ def _fences(text: str) -> Iterator[tuple[int, int | None, str]]:
     opening = None
     for fence in _FENCE.finditer(text):
         if opening is None:
-            opening = fence
+            opening = None if _underlines(fence) else fence
         elif fence[1].startswith(opening[1]) and not fence[2].strip():
             yield opening.start(), fence.end(), opening[1]
             opening = None
     if opening:
-        yield opening.start(), None, text[opening.start() : opening.end(1)]
+        yield opening.start(), None, re.sub(r"\S", " ", text[opening.start() : opening.start(1)]) + opening[1]
+
+
+def _underlines(fence: re.Match[str]) -> bool:
+    """In reStructuredText, a row of tildes as long as the line above makes that a heading."""
+    above = fence.string[max(0, fence.start() - 200) : fence.start()].split("\n")[-2:][0].strip()
+    return fence[0] == fence[1] and fence[1].startswith("~~~~") and 0 < len(above) <= len(fence[1])
 
 
 def open_fence(text: str) -> str | None:

@@ -10,6 +10,7 @@ _TOKENS = [
     r"[sr]k_(?:live|test)_[A-Za-z\d]{16,}",  # Stripe
     r"gh[pousr]_[A-Za-z\d]{30,}",
     r"github_pat_\w{30,}",
+    r"django-insecure-[^\s\"']{20,}",
     r"glpat-[\w-]{20,}",
     r"hf_[A-Za-z\d]{30,}",
     r"gsk_[A-Za-z\d]{30,}",

@@ -8,7 +8,7 @@ from fano_git.core.chunk import ID
 from fano_git.core.text import fingerprint, normalise
 
 ANSWERER = "fano"  # the role of a reply that `fano chat` gave
-CITED_CHUNK = re.compile(r"^\[\^(\d+)\]: chunk (?:\S+: )?(\S+): (.*)$", re.MULTILINE)
+FOOTNOTE = re.compile(r"^\[\^(?P<number>\d+)\]: (?P<name>\S+) \(.*?\): (?P<text>.*)$", re.MULTILINE)
 
 
 class Exchange(NamedTuple):
@@ -56,8 +56,8 @@ class Thread(NamedTuple):
         return untouched or self.exchanges_extracted < self.answered
 
 
-def footnote(number: int, kind: str, place: str, text: str) -> str:
-    return f"[^{number}]: {kind} {place}: {text}"
+def footnote(number: int, name: str, remark: str, text: str) -> str:
+    return f"[^{number}]: {name} ({remark}): {text}"
 
 
 def thread_id(name: str) -> str:

@@ -60,6 +60,9 @@ class Catalogue:
                 return self._use(contents, work)
             except sqlite3.OperationalError as error:
                 raise FanoError(f"cannot write the search index: {error}.", str(self._file)) from None
+            except ValueError:
+                message = "the embedding model's vectors have changed size. Delete this folder."
+                raise FanoError(message, str(self._repository.private / "index")) from None
 
     def use_if_current(self, contents: Contents, work: Callable[[sqlite3.Connection, str], T]) -> T | None:
         with self._repository.lock("search.lock"), suppress(*_DAMAGE), self._opened() as database:

@@ -50,6 +50,10 @@ class Index:
 
         return embedders.RemoteEmbedder(connect(self._repository, self._settings, self._ask))
 
+    def reconnect(self) -> None:
+        """Check consent again at the next use, and forget failures."""
+        vars(self).pop("embed", None)
+
     @property
     def context_tokens(self) -> int:
         """How much of a text the embedding model reads."""

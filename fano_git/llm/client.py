@@ -20,6 +20,7 @@ from fano_git.readers.cleaning import without_thinking
 from fano_git.store.repository import Repository
 
 _EMBEDDING_BATCH = 128
+_THINKING = re.compile(r"<think>.*?(?:</think>|\Z)|\A.*</think>", re.DOTALL)
 _SMALLEST_CONTEXT = 500
 
 
@@ -62,26 +63,26 @@ class Client:
         )
 
     def stream(self, prompt: str, max_tokens: int) -> Iterator[str]:
-        """The reply as it comes, without the model's thinking."""
+        """All of the reply so far, each time there is more. It shrinks if part proves to be thinking."""
         messages = [{"role": "user", "content": prompt}]
         options = {"stream": True, "stream_options": {"include_usage": True}}
-        whole = shown = ""
+        whole = visible = ""
         ending, read = None, 0
         with self._explained(), self._request(messages, max_tokens, options) as events:
             for event in events:
-                read = event.usage.prompt_tokens if event.usage else read
+                read = (event.usage and event.usage.prompt_tokens) or read
                 for choice in event.choices or []:
                     ending = choice.finish_reason or ending
                     self.last_reply = whole = whole + ((choice.delta and choice.delta.content) or "")
+                # The halves of an emoji can come in separate events.
+                joined = whole.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+                visible = _THINKING.sub("", without_thinking(joined)).lstrip()
                 # What may be the start of a tag waits for the rest of it.
-                visible = re.sub(r"</?\w*$" if not ending else "$", "", without_thinking(whole).lstrip())
-                if new := visible.removeprefix(shown) if not shown.startswith(visible) else "":
-                    shown = visible
-                    yield new
+                yield visible if ending else re.sub(r"</?\w*$", "", visible)
         if not ending:
-            raise ModelError(f"{self.name} stopped before the end of its reply. Ask again.")
+            raise ModelError(f"{self.name} stopped before the end of its reply, or cannot stream one.")
         self._require_whole(messages, read, ending, max_tokens)
-        if not shown:
+        if not visible:
             raise WrongShape(whole)
 
     def structured(self, prompt: str, shape: type[Shape], max_tokens: int) -> Shape:
@@ -124,7 +125,8 @@ class Client:
             completion: ChatCompletion = self._request(messages, max_tokens, options)
         if error := getattr(completion, "error", None):
             raise ModelError(f"{self.name} answered: {self._quoted(error)}.")
-        if not getattr(completion, "choices", None) or not completion.choices[0].message:
+        message = getattr(next(iter(getattr(completion, "choices", None) or []), None), "message", None)
+        if not isinstance(getattr(message, "content", 0), str | None):
             raise ModelError(f"{self.name} sent something other than a chat completion. Check its address.")
         choice = completion.choices[0]
         self.last_reply = choice.message.content or ""
@@ -212,8 +214,8 @@ class Client:
                 self._hopeless = failure
             raise failure from None
         except openai.APIError as error:
-            raise ModelError(f"{self.name} answered: {self._quoted(error.message)}.") from None
-        except (openai.OpenAIError, ValueError) as error:
+            raise ModelError(f"{self.name} answered: {self._quoted(error.body or error.message)}.") from None
+        except (openai.OpenAIError, ValueError, TypeError, AttributeError) as error:
             raise ModelError(
                 f"{self.name} sent a reply that cannot be read ({type(error).__name__})."
             ) from None

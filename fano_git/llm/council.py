@@ -52,6 +52,10 @@ class Council:
         for tier in ("basic", "smart"):
             self.client(tier)
 
+    def reconnect(self) -> None:
+        """Forget failures, which a client otherwise repeats without trying."""
+        self._clients.clear()
+
     def require_consent(self, other: Repository) -> None:
         """Leave to send one repository's text is no leave to send another's."""
         for tier in ("basic", "smart"):

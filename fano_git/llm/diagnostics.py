@@ -127,7 +127,7 @@ def summary(diagnoses: list[Diagnosis]) -> str:
 def verdict(diagnosis: Diagnosis) -> str:
     if not diagnosis.valid:
         return f"FAIL: {diagnosis.error}"
-    return "pass" if diagnosis.sensible else f"pass, but a good answer would be {diagnosis.expected}"
+    return "pass" if diagnosis.sensible else f"well-formed, but a good answer would be {diagnosis.expected}"
 
 
 def _diagnose(council: Council, sample: Sample) -> Diagnosis:
@@ -136,7 +136,7 @@ def _diagnose(council: Council, sample: Sample) -> Diagnosis:
     started, parsed, error = time.perf_counter(), None, None
     try:
         answer = sample.task(council, *sample.inputs)
-        parsed = "".join(answer) if isinstance(answer, Iterator) else answer
+        parsed = [*answer][-1] if isinstance(answer, Iterator) else answer
     except FanoError as failure:
         error = str(failure)
     return Diagnosis(

@@ -1,6 +1,7 @@
 """Reading the JSON that models really write: fenced, after some thinking, or with a comma too many."""
 
 import re
+from contextlib import suppress
 from typing import TypeVar
 
 import json_repair
@@ -14,12 +15,16 @@ Shape = TypeVar("Shape", bound=BaseModel)
 def read_json(reply: str, shape: type[Shape]) -> Shape:
     """Raises ValueError if the reply has no such object."""
     text = re.sub(r'(?<=[{,])(\s*)" +(?="\w+"\s*:)', r"\1", without_thinking(reply))
-    text = text[max(0, text.find("{")) : text.rfind("}") + 1]
     # The library would close a reply that was cut off, and half an answer would pass for a whole one.
-    bare = re.sub(r'"(?:[^"\\]|\\.)*+"', "", text)
-    if bare.count("{") + bare.count("[") > bare.count("}") + bare.count("]"):
-        raise ValueError("cut off")
-    return shape.model_validate(_snake_cased(json_repair.loads(text)))
+    objects, start, depth = [], 0, 0
+    for token in re.finditer(r'(?<=[{\[,:])\s*"(?:[^"\\]|\\.)*+"|[{}]', text):
+        start = start if depth else token.start()
+        depth += (token[0] == "{") - (token[0] == "}" and depth > 0)
+        objects += [text[start : token.end()]] if token[0] == "}" and not depth else []
+    for candidate in reversed(objects):
+        with suppress(ValueError):
+            return shape.model_validate(_snake_cased(json_repair.loads(candidate)))
+    raise ValueError("no such object")
 
 
 def _snake_cased(value: object) -> object:

@@ -1,6 +1,5 @@
 """Reading a document of any kind as Markdown, and finding the documents in a folder."""
 
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -29,6 +28,8 @@ _OTHER_SUFFIXES = {
     ".htm": "html",
     ".xhtml": "html",
     ".markdown": "markdown",
+    ".rmd": "markdown",
+    ".qmd": "markdown",
     ".text": "plain-text",
     ".org": "org",
 }
@@ -91,16 +92,21 @@ def sweep(folder: Path, git_dir: Path) -> Iterator[Path]:
     """
     top = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
     # A folder that is itself ignored was named on purpose, so the rules above it are dropped.
-    for name in _unignored(folder, top, git_dir) or _unignored(folder, folder, git_dir):
+    if top != folder and _git(top, top, git_dir).ask(
+        "check-ignore", "--no-index", f"./{folder.relative_to(top)}"
+    ):
+        top = folder
+    excludes = [f"--exclude-from={path}" for path in [top / ".git/info/exclude"] if path.is_file()]
+    for name in _git(folder, top, git_dir).records(
+        "ls-files", "-z", "--others", "--exclude-standard", *excludes
+    ):
         if "/." not in f"/{name}":
             yield from sweep(folder / name, git_dir) if name.endswith("/") else [folder / name]
 
 
-def _unignored(folder: Path, top: Path, git_dir: Path) -> list[str]:
+def _git(folder: Path, top: Path, git_dir: Path) -> Git:
     places = {"GIT_DIR": git_dir, "GIT_WORK_TREE": top, "GIT_INDEX_FILE": git_dir / "fano" / "no-index"}
-    excludes = [f"--exclude-from={path}" for path in [top / ".git/info/exclude"] if path.is_file()]
-    git = Git(folder, {name: os.fspath(place) for name, place in places.items()})
-    return git.records("ls-files", "-z", "--others", "--exclude-standard", *excludes)
+    return Git(folder, {"GIT_LITERAL_PATHSPECS": "0"} | {name: str(place) for name, place in places.items()})
 
 
 def _kinds(path: Path) -> set[str]:

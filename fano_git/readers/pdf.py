@@ -54,7 +54,7 @@ def read(path: Path) -> tuple[str, list[str]]:
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
             raise FanoError("this PDF is encrypted. Save a copy without its password.") from None
-        raise FanoError("this PDF is broken or cut short. Get a new copy.") from None
+        raise FanoError("this is no PDF, or it is broken or cut short. Get a new copy.") from None
     if 4 * sum(any(len(line.text) > 8 for line in page) for page in pages) < max(1, len(pages)):
         raise FanoError("this PDF is scanned: its pages are pictures with no text. Run OCR on it first.")
     title = _largest(pages[0]) if _PLACEHOLDER.search(title) else title

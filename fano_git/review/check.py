@@ -70,6 +70,7 @@ def _issues(
 def _structural(state: State, chunks: list[Chunk]) -> Iterator[Issue]:
     yield from rules.unreadable(state)
     yield from rules.read_only(state)
+    yield from rules.mixed_folders(state)
     yield from rules.wording(chunks)
     yield from rules.duplicates(state)
     yield from rules.cycles(state.chunks.graph)

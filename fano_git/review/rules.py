@@ -8,6 +8,7 @@ from typing import NamedTuple
 from fano_git.core import atomicity
 from fano_git.core.cascade import cascade
 from fano_git.core.chunk import DISCARD, Chunk, Merged, quoted_passages
+from fano_git.core.document import parent
 from fano_git.core.errors import Severity, count
 from fano_git.core.graph import Graph
 from fano_git.core.hedges import hedge_in
@@ -34,7 +35,7 @@ def _issue(chunk: Chunk, key: str, rule: str, severity: Severity, message: str, 
 
 def unreadable(state: State) -> Iterator[Issue]:
     ids = state.chunks.unreadable
-    for finding in [*state.chunks.findings, *state.threads.findings, *state.library.findings]:
+    for finding in state.findings:
         yield Issue(*finding, frozenset([(ids.get(finding.path) or finding.path, finding.message)]))
 
 
@@ -47,6 +48,15 @@ def read_only(state: State) -> Iterator[Issue]:
             )
             fact = ("readonly", document.id, state.files.blobs[document.path])
             yield Issue(document.path, "", "readonly", "error", message, frozenset([fact]))
+
+
+def mixed_folders(state: State) -> Iterator[Issue]:
+    library = state.library
+    branches = set(map(parent, library.folders))
+    for document in library.documents.values():
+        if document.folder in branches or "/" not in document.folder:
+            message = "a document belongs in a folder that holds no folders. `fano audit` proposes one."
+            yield Issue(document.path, 1, "tree", "warning", message, frozenset([("tree", document.path)]))
 
 
 def wording(chunks: list[Chunk]) -> Iterator[Issue]:

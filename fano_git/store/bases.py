@@ -29,7 +29,7 @@ def listed() -> list[Base]:
 
 def find(name: str) -> Base:
     if found := next(
-        (base for base in listed() if name.casefold() in (base.name, str(base.path).casefold())), None
+        (base for base in listed() if slug(name) == base.name or Path(name).resolve() == base.path), None
     ):
         return found
     raise FanoError(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from typing import Any
 
 from fano_git.core import fragments
 from fano_git.core.document import Document, Folder, Fragment, sha256
@@ -43,9 +44,10 @@ _FIELDS: dict[str, fields.Reader] = {
 }
 
 
-def has_id(text: str) -> bool:
+def is_document(text: str) -> bool:
+    """As opposed to a note that someone put in a tree."""
     parts = front_matter.split(text)
-    return bool(parts and re.search(r"^ *id *:", parts[1], re.MULTILINE | re.IGNORECASE))
+    return bool(parts and re.search(r"^ *(?:id|sha256) *:", parts[1], re.MULTILINE | re.IGNORECASE))
 
 
 def parse(text: str) -> Document:
@@ -54,12 +56,13 @@ def parse(text: str) -> Document:
     found = fields.read_fields(_FIELDS, file.value, file.line)
     if "id" not in found:
         raise FanoError("no `id`. Restore it from git's history.", line=file.line("id"))
-    document = Document(**{"title": "", **found}, text=content(file.body))
+    document = Document(
+        **{"title": "", "edit_mode": "readonly" if "sha256" in found else "editable", **found},
+        text=content(file.body),
+    )
     starts = [fragment.start for fragment in document.fragments]
     if sha256(document.text) != document.sha256:
-        return document._replace(
-            edited=bool(document.sha256), fragments=fragments.by_structure(document.text)
-        )
+        return document._replace(edited=True, fragments=fragments.by_structure(document.text))
     if starts and (starts[0] or starts != sorted(set(starts)) or starts[-1] >= len(document.text)):
         message = "the fragments must start at 0 and rise, within the text. Mend them, or delete the list."
         raise FanoError(message, line=file.line("fragments"))
@@ -90,11 +93,11 @@ def name_for(document: Document) -> str:
     return f"{slug(document.title, 40) or 'document'}-{id_digest(document.id, 'doc_')}.md"
 
 
-def parse_folder(text: str) -> dict[str, str]:
+def parse_folder(text: str) -> dict[str, Any]:
     if not front_matter.split(text):
-        return {}
+        return {"has_notes": bool(text.strip())}
     file = front_matter.parse(text)
-    return fields.read_fields(_FOLDER_FIELDS, file.value, file.line)
+    return fields.read_fields(_FOLDER_FIELDS, file.value, file.line) | {"has_notes": bool(file.body.strip())}
 
 
 def update_folder(text: str, folder: Folder) -> str:

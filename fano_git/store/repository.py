@@ -105,6 +105,11 @@ class Contents:
     def library(self) -> Library:
         return self.repository.library(self.files.within(TREES))
 
+    @property
+    def findings(self) -> list[Finding]:
+        """On the files that could not be read."""
+        return [*self.chunks.findings, *self.threads.findings, *self.library.findings]
+
     @cached_property
     def sources(self) -> dict[str, ThreadEntry | Document]:
         """Whatever a chunk can quote, by id."""

@@ -1,11 +1,10 @@
 """Reading the trees from their directories, and writing a new layout back."""
 
-from typing import Any
-
 from fano_git.core.document import TREES, Document, Folder, folder_of, parent
 from fano_git.core.errors import FanoError, Finding
 from fano_git.core.layout import Layout
 from fano_git.core.library import Library
+from fano_git.core.text import fingerprint
 from fano_git.store import document_file, files
 from fano_git.store.cache import Cache
 from fano_git.store.document_file import README
@@ -16,14 +15,14 @@ from fano_git.store.transaction import Transaction
 def read(source: Snapshot, cache: Cache) -> Library:
     library = Library()
     inside = {path: blob for path, blob in source.blobs.items() if folder_of(path)}
-    for folder in {folder_of(path) for path in inside}:
+    for folder in {folder_of(path) for path in inside if path.lower().endswith((".md", ".markdown"))}:
         while folder and folder not in library.folders:
             library.folders[folder] = Folder(folder, folder.rpartition("/")[2].replace("-", " "))
             folder = parent(folder)
     readmes = [path for path in inside if path.endswith(f"/{README}")]
     for path, data in zip(readmes, source.read(readmes), strict=True):
         try:
-            said: dict[str, Any] = document_file.parse_folder(files.decode_exactly(data))
+            said = document_file.parse_folder(files.decode_exactly(data))
             library.folders[folder_of(path)] = library.folders[folder_of(path)]._replace(**said)
         except FanoError as error:
             library.findings.append(Finding(path, error.line, "front-matter", "error", error.message))
@@ -39,7 +38,7 @@ def read(source: Snapshot, cache: Cache) -> Library:
         elif document:
             library.documents[document.id] = document._replace(path=path)
     known = {*readmes, *(document.path for document in library.documents.values())}
-    library.strays.extend(path for path in inside if path not in known)
+    library.strays.extend(path for path in source.blobs if path not in known and path != f"{TREES}/{README}")
     return library
 
 
@@ -54,9 +53,15 @@ def save(layout: Layout, transaction: Transaction) -> None:
         f"{TREES}/{path}/{README}": each for path, each in layout.folders.items()
     }
     for name, document in layout.documents.items():
-        file_name = document.path.rpartition("/")[2] or document_file.name_for(document)
-        if after.setdefault(path := f"{TREES}/{layout.places[name]}/{file_name}", document) is not document:
-            raise FanoError("two documents would have this name. Rename one of the files.", path)
+        names = [
+            document.path.rpartition("/")[2],
+            document_file.name_for(document),
+            f"{fingerprint(name)}.md",
+        ]
+        paths = (f"{TREES}/{layout.places[name]}/{each}" for each in names if each)
+        after[next(path for path in paths if path not in after and _is_free(path, name, layout, before))] = (
+            document
+        )
     texts = {
         path: _text(node, before, transaction) for path, node in after.items() if before.get(path) != node
     }
@@ -68,8 +73,16 @@ def save(layout: Layout, transaction: Transaction) -> None:
         if text:
             (transaction.write if path in before or path in adopted else transaction.create)(path, text)
     for path, folder in layout.strays.items():
-        if folder != folder_of(path) and path not in after:
-            transaction.move(path, f"{TREES}/{folder}/{path.rpartition('/')[2]}")
+        if folder != (was := library.holder_of(path)):
+            transaction.move(path, f"{TREES}/{folder}{path.removeprefix(f'{TREES}/{was}')}")
+
+
+def _is_free(path: str, name: str, layout: Layout, before: dict[str, Folder | Document]) -> bool:
+    """A document that stays where it is keeps its file's name."""
+    holder = before.get(path)
+    return path not in layout.strays and (
+        not holder or holder.id == name or layout.places.get(holder.id) != folder_of(path)
+    )
 
 
 def _text(node: Folder | Document, before: dict[str, Folder | Document], transaction: Transaction) -> str:
@@ -83,7 +96,7 @@ def _text(node: Folder | Document, before: dict[str, Folder | Document], transac
 
 
 def _listed(data: bytes) -> tuple[Document | None, tuple[int, str] | None]:
-    if not document_file.has_id(data.decode(errors="replace")):
+    if not document_file.is_document(data.decode(errors="replace")):
         return None, None
     try:
         return document_file.parse(files.decode_exactly(data))._replace(text=""), None

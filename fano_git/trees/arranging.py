@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from fano_git.core.document import TREES, Document, Folder, parent, tree_of
 from fano_git.core.dogma import breaches
 from fano_git.core.errors import FanoError, count
-from fano_git.core.layout import Layout, is_within
+from fano_git.core.layout import Layout, folder_name, is_within
 from fano_git.core.library import Library
 from fano_git.core.settings import Settings, Tree
 from fano_git.store import tree_files
@@ -47,10 +47,8 @@ def tree_names(library: Library, settings: Settings, only: str | None = None) ->
     return chosen
 
 
-def trees_for(layout: Layout, settings: Settings, tree: str | None, folder: str | None = None) -> list[Tree]:
+def trees_for(layout: Layout, settings: Settings, tree: str | None) -> list[Tree]:
     """The trees to work on. Any that has not been set up yet is."""
-    if folder and not tree and tree_of(folder) in tree_names(layout.library, settings):
-        tree = tree_of(folder)
     trees = [settings.tree(name) for name in tree_names(layout.library, settings, tree)]
     for each in trees:
         if each.id not in layout.folders:
@@ -58,16 +56,23 @@ def trees_for(layout: Layout, settings: Settings, tree: str | None, folder: str 
     return trees
 
 
-def named(layout: Layout, tree: str, folder: str) -> str:
-    """The folder at this path, or the only one whose path ends so. Otherwise it is made."""
-    titles = [title for title in folder.removeprefix(f"{tree}/").split("/") if title.strip(". ")]
-    ending = "/" + "/".join(titles).lower()
-    found = [path for path in layout.folders if is_within(path, tree) and path.lower().endswith(ending)]
-    if len(found) == 1:
+def named(layout: Layout, trees: list[str], folder: str) -> str:
+    """The one folder whose path ends so. Otherwise it is made, in the tree that it names or the first."""
+    titles = [
+        each for each in folder.replace("\\", "/").removeprefix(f"{TREES}/").split("/") if each.strip(". ")
+    ]
+    endings = tuple(f"/{'/'.join(map(spell, titles))}" for spell in (str.lower, folder_name))
+    found = [
+        path for path in layout.folders if tree_of(path) in trees and f"/{path}".lower().endswith(endings)
+    ]
+    if len(found) > 1:
+        raise FanoError(f"{folder!r} could be {', '.join(found[:5])}. Name one of them.")
+    if found:
         return found[0]
-    for title in titles:
-        tree = layout.make(tree, title)
-    return tree
+    path = next((tree for tree in trees if titles[1:] and tree.lower() == titles[0].lower()), None)
+    for title in titles[1:] if path else titles:
+        path = layout.make(path or trees[0], title)
+    return path or trees[0]
 
 
 def set_up(repository: Repository, settings: Settings) -> Rearranged:
@@ -83,12 +88,8 @@ def move(
     with _rearranging(repository, settings, f"Move {count(len(names), 'item')}") as (layout, result):
         nodes = [layout.library.find(name) for name in names]
         if create:
-            target = target.removeprefix(f"{TREES}/")
             here = tree_of(nodes[0].path if isinstance(nodes[0], Folder) else nodes[0].folder)
-            tree = (
-                trees_for(layout, settings, None, target)[0].id if tree_of(target) in layout.folders else here
-            )
-            folder = named(layout, tree, target)
+            folder = named(layout, [here, *(tree.id for tree in trees_for(layout, settings, None))], target)
         else:
             folder = _folder(layout.library, target)
         for node in nodes:
@@ -104,7 +105,10 @@ def move(
 
 
 def reset(repository: Repository, settings: Settings, tree: str | None, prune: bool) -> Rearranged:
-    """Back to the seed folders. The documents go to the inbox or, with `prune`, out of the tree."""
+    """Back to the seed folders. The documents go to the inbox or, with `prune`, out of the tree.
+
+    A folder with files of the user's own stays, and without `prune`, so does one with notes in its README.
+    """
     with _rearranging(repository, settings, "Reset the trees" if tree is None else f"Reset {tree}") as (
         layout,
         result,
@@ -116,7 +120,8 @@ def reset(repository: Repository, settings: Settings, tree: str | None, prune: b
             for document in held:
                 layout.remove(document.id)
             for path in sorted((path for path in layout.folders if is_within(path, each.id)), reverse=True):
-                layout.remove_folder(path)
+                if layout.is_empty(path) and (prune or not layout.folders[path].has_notes):
+                    layout.remove_folder(path)
             layout.plant(each)
             for document in [] if prune else held:
                 layout.put(document, layout.inbox(each.id))

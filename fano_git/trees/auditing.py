@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count as numbers
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from fano_git.core import dogma, gists
@@ -19,7 +20,7 @@ from fano_git.core.settings import Settings, Tree
 from fano_git.llm.council import Council
 from fano_git.llm.failures import PoorReply
 from fano_git.llm.nuggets import curation
-from fano_git.store import front_matter
+from fano_git.readers.documents import is_document
 from fano_git.store.repository import Repository
 from fano_git.store.snapshot import is_markdown
 from fano_git.trees import arranging, clusters, likeness, plan
@@ -54,12 +55,10 @@ class Auditor:
     progress: Progress
 
     def run(self, only: str | None) -> Audit:
-        state = self.repository.now().files.digest
+        state = plan.state_of(self.repository.now())
         self._layout = arranging.layout_of(self.repository, self.settings)
         self._audit = Audit()
-        chunks = self.repository.chunks().files
-        self._cited = {chunk.source_thread_id for chunk in chunks}
-        self._cited |= {old.source_thread_id for chunk in chunks for old in chunk.merged_from}
+        self._cited = plan.cited(self.repository.now())
         names = arranging.tree_names(self._layout.library, self.settings, only)
         trees = [self.settings.tree(name) for name in names if name in self._layout.folders]
         self._strays(names)
@@ -73,16 +72,13 @@ class Auditor:
         return self._audit
 
     def _strays(self, trees: list[str]) -> None:
+        """Pictures and data may lie beside documents."""
         for path, folder in list(self._layout.strays.items()):
-            if tree_of(folder) in trees:
-                data = (self.repository.root / path).read_bytes() if is_markdown(path) else b""
-                plain = data.strip() and not front_matter.split(data.decode(errors="replace"))
-                self._found(
-                    "orphan",
-                    path,
-                    "is in a tree and is no document." + " Ingest it, and delete it." * (not plain),
-                )
-                if plain:
+            if (not folder or tree_of(folder) in trees) and is_document(Path(path)):
+                adoptable = folder and is_markdown(path)
+                advice = "" if adoptable else " Ingest it, and delete it."
+                self._found("orphan", path, f"is among the trees and is no document in one.{advice}")
+                if adoptable:
                     self._propose(Action("adopt", documents=(path,)))
 
     def _contents(self, documents: list[Document]) -> None:
@@ -97,14 +93,17 @@ class Auditor:
                 filled.append(document.id)
                 self._judge(document)
             self.progress("Reading", number, len(documents))
-        pairs = likeness.near_duplicates(filled, lambda name: self.repository.document(stored[name]).text)
-        for lesser, greater, share, contained in pairs:
-            if lesser in self._layout.documents and greater in self._layout.documents:
-                self._found(
-                    "near-duplicate", stored[lesser].path, f"shares {share:.0%} of its words with {greater}."
-                )
-                if contained:
-                    self._prune(stored[lesser])
+
+        def text_of(name: str) -> str:
+            return self.repository.document(stored[name]).text
+
+        for one, other, share in likeness.near_duplicates(filled, text_of):
+            if one in self._layout.documents and other in self._layout.documents:
+                same = likeness.is_same(text_of(one), text_of(other))
+                how = "has the words of" if same else f"shares {min(share, 0.99):.0%} of its words with"
+                self._found("near-duplicate", stored[other].path, f"{how} {stored[one].path}.")
+                if same:
+                    self._prune(stored[one if other in self._cited else other])
 
     def _judge(self, document: Document) -> None:
         for breach in dogma.breaches(self.settings.tree(tree_of(document.folder)).dogma, document.text):
@@ -218,9 +217,7 @@ class Auditor:
         wanted = {folder.id for folder in seeded.folders.values()}
         for path in sorted((path for path in layout.folders if is_within(path, tree.id)), reverse=True):
             folder = layout.folders[path]
-            if layout.is_leaf(path) and not (
-                layout.sizes[path] or folder.id in wanted or path in layout.strays.values()
-            ):
+            if "/" in path and layout.is_empty(path) and not (folder.id in wanted or folder.has_notes):
                 self._found("empty-folder", path, "holds nothing, or will once the plan is carried out.")
                 self._propose(Action("prune", path))
                 continue
@@ -252,5 +249,7 @@ class Auditor:
     def _propose(self, action: Action) -> None:
         """An action that would break a rule, or whose folder an earlier one has renamed, is left out."""
         with suppress(FanoError):
-            plan.perform(action, self._layout, self.repository)
-            self._audit.plan.append(action)
+            known = self._layout.documents
+            labels = tuple(known[name].title if name in known else "" for name in action.documents)
+            plan.perform(action, self._layout, self.repository, self.settings)
+            self._audit.plan.append(action._replace(labels=labels))

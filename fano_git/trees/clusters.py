@@ -28,7 +28,7 @@ def divide(vectors: Vectors, most: int) -> Iterator[NDArray[np.intp]]:
         for _ in range(_ROUNDS):
             direction = centred.T @ np.sign(centred @ direction)
         side = centred @ direction > 0
-        if not len(rows) // 10 < side.sum() < len(rows):
+        if min(side.sum(), (~side).sum()) < max(2, len(rows) // 10):
             side = np.argsort(np.argsort(centred @ direction, kind="stable")) >= len(rows) // 2
         waiting += [rows[side], rows[~side]]
 

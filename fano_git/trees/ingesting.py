@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from fano_git.core.document import Document, Fragment, sha256
+from fano_git.core.document import Document, Fragment, sha256, tree_of
 from fano_git.core.dogma import breaches
 from fano_git.core.errors import FanoError, count
 from fano_git.core.progress import Progress
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from fano_git.index.sidecar import Index
 
 _SAME_DOCUMENT = 0.5  # of the wording, for a file of the same name from somewhere else
+_NOTHING_ALIKE, _ENOUGH_TO_TELL = 0.02, 150  # a share, in at least so many words
 _MOST_NAMESAKES = 20
 
 
@@ -59,6 +60,7 @@ class Destination(NamedTuple):
     tree: str | None = None
     folder: str | None = None
     editable: bool = False
+    new: bool = False  # supersede nothing
 
 
 @dataclass
@@ -74,24 +76,24 @@ class Ingester:
         self._stored = self._layout.library.documents
         self._origins = Origins(self.repository.private)
         self._result = Ingest()
+        self._warnings: dict[str, str] = {}  # by content
         self._known = {each.sha256: each for each in self._stored.values() if not each.edited}
 
     def run(self, paths: Iterable[Path], where: Destination, approve: Callable[[Ingest], bool]) -> Ingest:
         with self.repository.transaction() as transaction:
             transaction.require_ready()
-        trees = arranging.trees_for(self._layout, self.settings, where.tree, where.folder)
+        trees = arranging.trees_for(self._layout, self.settings, where.tree)
         read = list(self._read([each for path in paths for each in self._files(path)]))
         drafts = self._completed(list(self._identified(read, where)), trees[0].organizing_principle)
         placer = Placer(self._layout, self.index, self.council)
         placer.prepare([] if where.folder else [each for each in drafts if each.id not in self._stored])
         for number, document in enumerate(drafts, 1):
             fit = [tree for tree in trees if not breaches(tree.dogma, document.text)] or trees[:1]
-            if document.id in self._stored:
+            if where.folder:
+                folder = arranging.named(self._layout, [tree.id for tree in trees], where.folder)
+                placement = Placement(folder, 1, "you named it")
+            elif document.id in self._stored:
                 placement = Placement(self._layout.places[document.id], 1, "the version before is there")
-            elif where.folder:
-                placement = Placement(
-                    arranging.named(self._layout, trees[0].id, where.folder), 1, "you named it"
-                )
             else:
                 placement = placer.place(document, fit)
             self._add(document, placement)
@@ -127,13 +129,10 @@ class Ingester:
         for number, (path, name) in enumerate(files, 1):
             try:
                 documents.require_readable(path)
-                place, digest = path.resolve(), file_hash(path)
-                origin = self._origins.of.get(str(place))
-                stored = self._stored.get(origin.document) if origin and origin.file_hash == digest else None
-                # A colleague's newer version is not undone by a file that has not changed.
-                if origin and stored and origin.sha256 in (stored.sha256, stored.supersedes):
-                    self._unchanged(stored, name)
+                if known := self._origins.unchanged(path, self._stored):
+                    self._unchanged(self._stored[known], name)
                     continue
+                place, digest = path.resolve(), file_hash(path)
                 text, title, tags = documents.read(path)
                 if stored := self._known.get(content := sha256(text)):
                     self._origins.note(place, Origin(stored.id, digest, content))
@@ -168,8 +167,13 @@ class Ingester:
                     Skipped(document.source, "the same content as another of the files")
                 )
             else:
-                old = self._predecessor(place, document, namesakes[place.name])
-                if old and old.id not in ids and not old.edited:
+                old = None if where.new else self._predecessor(place, document, namesakes[place.name])
+                if old and self._is_left_behind(place, digest, document, old):
+                    self._unchanged(old, document.source, "a later version is stored")
+                    continue
+                if old and old.edited:
+                    self._warnings[document.sha256] = f"does not supersede {old.id}, which was edited by hand"
+                if old and not (old.id in ids or old.edited or self._origins.has_another_source(old, place)):
                     document = old._replace(
                         **{key: getattr(document, key) for key in ("title", "sha256", "text")},
                         tags=document.tags or old.tags,
@@ -183,19 +187,30 @@ class Ingester:
             self._origins.note(place, Origin(taken[document.sha256], digest, document.sha256))
 
     def _predecessor(self, place: Path, document: Document, namesakes: list[Document]) -> Document | None:
-        """A name alone proves nothing: every project has a README."""
+        """A name proves nothing: every project has a README. Nor does a path such as `download.pdf`."""
         origin = self._origins.of.get(str(place))
-        if not (old := self._stored.get(origin.document) if origin else None) and namesakes:
-            words = likeness.shingles(document.text)
-            nearest = sorted(namesakes, key=lambda each: each.source != document.source)[:_MOST_NAMESAKES]
-            shares = {
-                each: likeness.shared(words, likeness.shingles(self.repository.document(each).text))
-                for each in nearest
-            }
-            old = next(
-                (each for each in nearest if shares[each] == max(shares.values()) >= _SAME_DOCUMENT), None
-            )
-        return None if old and self._origins.has_another_source(old, place) else old
+        known = self._stored.get(origin.document) if origin else None
+        alike = [each for each in namesakes if document.title in ("", each.title)]
+        candidates = [known] if known else sorted(alike, key=lambda each: each.source != document.source)
+        if not candidates:
+            return None
+        words = likeness.shingles(document.text)
+        share, old = max(
+            (likeness.shared(words, likeness.shingles(self.repository.document(each).text)), each)
+            for each in candidates[:_MOST_NAMESAKES]
+        )
+        unrelated = (
+            share < _NOTHING_ALIKE and len(words) > _ENOUGH_TO_TELL and document.title not in ("", old.title)
+        )
+        return None if unrelated or (not known and share < _SAME_DOCUMENT) else old
+
+    def _is_left_behind(self, place: Path, digest: str, document: Document, old: Document) -> bool:
+        """A colleague's later version is not undone by a file that has not changed."""
+        origin = self._origins.of.get(str(place))
+        search = ["log", "-1", "--format=%h", "--follow", f"-Ssupersedes: {document.sha256}", "--", old.path]
+        return (not origin or origin.file_hash == digest) and bool(
+            old.supersedes and self.repository.git.ask(*search)
+        )
 
     def _free_id(self, content: str) -> str:
         name = f"doc_{fingerprint(content)}"
@@ -219,11 +234,14 @@ class Ingester:
             pool.shutdown(wait=False, cancel_futures=True)
         return done
 
-    def _unchanged(self, stored: Document, name: str) -> None:
-        self._result.documents.append(Ingested(stored.id, stored.title, name, "unchanged", stored.folder))
+    def _unchanged(self, stored: Document, name: str, reason: str = "") -> None:
+        self._result.documents.append(
+            Ingested(stored.id, stored.title, name, "unchanged", stored.folder, 1, reason)
+        )
 
     def _add(self, document: Document, placement: Placement) -> None:
         self._layout.put(document, placement.folder)
+        dogma = self.settings.tree(tree_of(placement.folder)).dogma
         self._result.documents.append(
             Ingested(
                 document.id,
@@ -232,7 +250,7 @@ class Ingester:
                 "version" if document.id in self._stored else "new",
                 *placement,
                 document.fragments,
-                tuple(breaches(self.settings.tree(placement.folder.partition("/")[0]).dogma, document.text)),
+                (*breaches(dogma, document.text), *filter(None, [self._warnings.get(document.sha256)])),
             )
         )
 

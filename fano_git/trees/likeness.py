@@ -9,6 +9,7 @@ from functools import lru_cache
 from itertools import combinations
 
 from fano_git.core.document import PAGE
+from fano_git.core.text import normalise
 
 NEAR_DUPLICATE = 0.8
 
@@ -26,10 +27,13 @@ def shared(one: set[int], other: set[int]) -> float:
     return len(one & other) / max(len(one), len(other))
 
 
-def near_duplicates(
-    names: Iterable[str], text_of: Callable[[str], str]
-) -> Iterator[tuple[str, str, float, bool]]:
-    """The lesser text, the greater, the share that they have in common, and if that is all of the lesser.
+def is_same(one: str, other: str) -> bool:
+    """Apart from layout. The least other difference may be the whole point of a document."""
+    return normalise(PAGE.sub("", one)) == normalise(PAGE.sub("", other))
+
+
+def near_duplicates(names: Iterable[str], text_of: Callable[[str], str]) -> Iterator[tuple[str, str, float]]:
+    """Pairs of texts, with the share that they have in common.
 
     Only texts that share one of their few least shingles are compared, which near copies nearly always do.
     """
@@ -45,7 +49,6 @@ def near_duplicates(
             combinations(group, 2) if len(group) <= _COMMONPLACE else ((group[0], n) for n in group[1:])
         )
     }
-    for pair in sorted(pairs):
-        lesser, greater = sorted(pair, key=lambda name: (len(runs(name)), name))
-        if (share := shared(runs(lesser), runs(greater))) >= NEAR_DUPLICATE:
-            yield lesser, greater, share, runs(lesser) <= runs(greater)
+    for one, other in sorted(pairs):
+        if (share := shared(runs(one), runs(other))) >= NEAR_DUPLICATE:
+            yield one, other, share

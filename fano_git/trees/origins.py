@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import json
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +31,16 @@ class Origins:
     def note(self, path: Path, origin: Origin) -> None:
         self.of[str(path)] = self._noted[str(path)] = origin
         self._paths[origin.document].add(str(path))
+
+    def unchanged(self, path: Path, stored: Mapping[str, Document]) -> str | None:
+        """The id of the document that is this file as it is now."""
+        origin = self.of.get(str(path.resolve()))
+        same = origin and origin.document in stored and stored[origin.document].sha256 == origin.sha256
+        return (
+            origin.document
+            if origin and same and path.is_file() and file_hash(path) == origin.file_hash
+            else None
+        )
 
     def has_another_source(self, document: Document, path: Path) -> bool:
         """Whether some other file still gives this document as it is."""

@@ -4,14 +4,15 @@ import json
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from fano_git.core.document import Document, folder_of, parent, sha256
+from fano_git.core.document import TREES, Document, parent, sha256
 from fano_git.core.errors import FanoError, count
-from fano_git.core.gists import gist_of, stated_title
 from fano_git.core.layout import Layout
 from fano_git.core.settings import Settings
-from fano_git.core.text import fingerprint
-from fano_git.store import document_file, files, tree_files
-from fano_git.store.repository import Repository
+from fano_git.core.text import fingerprint, shorten
+from fano_git.readers import documents
+from fano_git.store import files, tree_files
+from fano_git.store.repository import Contents, Repository
+from fano_git.trees import drafting
 from fano_git.trees.arranging import layout_of
 
 
@@ -21,12 +22,15 @@ class Action(NamedTuple):
     documents: tuple[str, ...] = ()  # ids; for `adopt`, a path
     title: str = ""
     gist: str = ""
+    labels: tuple[str, ...] = ()  # the documents' titles, for the reader
 
     def __str__(self) -> str:
-        listed = ", ".join(self.documents)
+        named = zip(self.documents, self.labels, strict=True)
+        names = [f'{name} "{shorten(label, 70)}"' if label else name for name, label in named]
+        listed = "".join(f"\n       {name}" for name in names) if self.kind == "cluster" else ", ".join(names)
         return {
             "move": f"move {listed} to {self.folder}",
-            "cluster": f'gather in "{self.title}", under {self.folder}: {listed}',
+            "cluster": f'gather in "{self.title}", under {self.folder}:{listed}',
             "rename": f'rename {self.folder} to "{self.title}"',
             "describe": f'give {listed or self.folder} the gist "{self.gist}"',
             "adopt": f"give {listed} front-matter",
@@ -34,10 +38,10 @@ class Action(NamedTuple):
         }[self.kind]
 
 
-def perform(action: Action, layout: Layout, repository: Repository) -> None:
-    kind, folder, names, title, gist = action
+def perform(action: Action, layout: Layout, repository: Repository, settings: Settings) -> None:
+    kind, folder, names, title, gist, _ = action
     if kind == "adopt":
-        layout.adopt(_adopted(names[0], repository))
+        layout.adopt(_adopted(names[0], repository, settings))
     elif kind == "rename":
         layout.move_folder(folder, parent(folder), title)
     elif not names:
@@ -60,16 +64,15 @@ def kept(repository: Repository, tree: str | None = None) -> list[Action] | None
     """The plan that was last shown, if one was."""
     try:
         audited, state, rows = json.loads(_file(repository).read_bytes())
-        actions = [Action(kind, folder, tuple(names), *words) for kind, folder, names, *words in rows]
+        actions = [
+            Action._make(tuple(each) if isinstance(each, list) else each for each in row) for row in rows
+        ]
     except (FileNotFoundError, ValueError, TypeError):
         return None
     if tree and tree != audited:
         return None
-    # Chunks count too: one may have come to cite a document that the plan would delete.
-    if actions and state != repository.now().files.digest:
-        raise FanoError(
-            "the knowledge has changed since the plan was shown. Run `fano audit` to see a new one."
-        )
+    if actions and state != state_of(repository.now()):
+        raise FanoError("the trees have changed since the plan was shown. Run `fano audit` to see a new one.")
     return actions or None
 
 
@@ -79,7 +82,7 @@ def carry_out(actions: list[Action], repository: Repository, settings: Settings)
             raise FanoError("another audit has replaced the plan. Run `fano audit` to see it.")
         layout = layout_of(repository, settings)
         for action in actions:
-            perform(action, layout, repository)
+            perform(action, layout, repository, settings)
         tree_files.save(layout, transaction)
         for action in (each for each in actions if each.kind == "adopt"):
             transaction.adopt(action.documents[0])
@@ -91,14 +94,23 @@ def carry_out(actions: list[Action], repository: Repository, settings: Settings)
         )
 
 
-def _adopted(path: str, repository: Repository) -> Document:
-    text = document_file.content(files.decode((repository.root / path).read_bytes()))
-    name = path.rpartition("/")[2]
-    title = stated_title(text) or name.rpartition(".")[0]
-    document_id = f"doc_{fingerprint(folder_of(path), name, text)}"
-    return Document(
-        document_id, title, gist_of(text) or title, name, sha256(text), None, "editable", text=text, path=path
-    )
+def cited(contents: Contents) -> set[str]:
+    chunks = contents.chunks.files
+    quoted = {chunk.source_thread_id for chunk in chunks}
+    quoted |= {old.source_thread_id for chunk in chunks for old in chunk.merged_from}
+    return contents.library.documents.keys() & quoted
+
+
+def state_of(contents: Contents) -> str:
+    """A chunk may have come to cite a document that the plan would delete."""
+    return fingerprint(contents.files.within(TREES).digest, *sorted(cited(contents)))
+
+
+def _adopted(path: str, repository: Repository, settings: Settings) -> Document:
+    text, title, tags = documents.read(repository.root / path)
+    source, name = path.rpartition("/")[2], f"doc_{fingerprint(path, text)}"
+    document = Document(name, title, "", source, sha256(text), None, "editable", tags, text=text, path=path)
+    return drafting.completed(document, settings, "", None)
 
 
 def _file(repository: Repository) -> Path:

@@ -12,6 +12,7 @@ from contextlib import chdir
 from itertools import pairwise
 from typing import NamedTuple
 
+from support.notes import BREAD, STARS, TAXES, ingest, prose
 from support.repo import PROJECT, Repo
 
 # Reports the time of each step that changes a file, starts git or calls Chroma, and can stop before one.
@@ -80,10 +81,40 @@ def nearest_claims(repo):
     return repo.fano("context", "perfect codes").out
 
 
+def some_notes(repo):
+    for name, text in {"bread": BREAD, "stars": STARS, "money/taxes": TAXES}.items():
+        repo.outside(f"notes/{name}.md", text)
+
+
+def a_plan(repo):
+    repo.configure("ingestion: {max_folder_size: 2}")
+    ingest(
+        repo,
+        bread=BREAD,
+        stars=STARS,
+        taxes=TAXES,
+        one=prose("plane"),
+        again=prose("plane").replace(". ", ".\n"),
+    )
+    assert repo.json("audit")["plan"]
+
+
+def things_to_find(repo):
+    pending_links(repo)
+    ingest(repo, bread=BREAD, stars=STARS)
+
+
+def hits(repo):
+    return repo.json("search", "perfect codes and bread")
+
+
 SCENARIOS = {
     "extract": Scenario(a_conversation, ("extract", "../chat.md")),
     "rate": Scenario(a_foundation, ("rate", "idea_a", "discard")),
-    "index": Scenario(pending_links, ("resolve",), nearest_claims),
+    "ingest": Scenario(some_notes, ("ingest", "../notes")),
+    "audit": Scenario(a_plan, ("audit", "--apply")),
+    "resolve": Scenario(pending_links, ("resolve",), nearest_claims),
+    "index": Scenario(things_to_find, ("index",), hits),
 }
 
 
@@ -109,7 +140,7 @@ def state(repo):
             if path.is_file() and name.split("/")[0] != ".git"
         },
         "litter": {name for name in paths if name.endswith((".lock", ".tmp", "fano/transaction"))}
-        - {".git/fano/index.lock"},  # only a name for the operating system's lock
+        - {".git/fano/index.lock", ".git/fano/search.lock"},  # only names for the operating system's locks
     }
 
 

@@ -24,7 +24,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         request = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "null")
         status, body, headers = self.server.answer(self.command, self.path, self.headers, request)
-        data = json.dumps(body).encode()
+        data = body if isinstance(body, bytes) else json.dumps(body).encode()
         with suppress(ConnectionError):
             self.send_response(status)
             for name, value in {

@@ -16,6 +16,14 @@ def says(content, finish_reason="stop", **extra):
     return 200, {"choices": [{"index": 0, "message": message, "finish_reason": finish_reason}], **extra}
 
 
+def streams(*pieces, finish_reason="stop"):
+    choices = [{"delta": {"content": piece}} for piece in pieces] + [
+        {"delta": {}, "finish_reason": finish_reason}
+    ]
+    events = [json.dumps({"choices": [{"index": 0, **choice}]}) for choice in choices]
+    return 200, "".join(f"data: {event}\n\n" for event in [*events, "[DONE]"]).encode()
+
+
 def finds(*insights, no_insights=None):
     filled = [{"quote": each["insight"], "confidence": "high"} | each for each in insights]
     return says(json.dumps({"insights": filled, "no_insights": no_insights}))

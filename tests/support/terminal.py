@@ -14,7 +14,7 @@ def spawn(repo, command, **environment):
         pytest.skip("Windows has no pseudo-terminals")
     return pexpect.spawn(
         FANO[0],
-        [*FANO[1:], command],
+        [*FANO[1:], *command.split()],
         cwd=repo.root,
         env=os.environ | environment,
         encoding="utf-8",

@@ -1,4 +1,4 @@
-# Every setting is optional. The commented values are the defaults, except under `llm` and `embedding`.
+# Every setting is optional. The commented values are the defaults, except under `trees`, `llm` and `embedding`.
 format: 1
 
 # chunking:
@@ -10,6 +10,13 @@ format: 1
 #   semantic_match_threshold: 0.7
 #   max_blessed_in_prompt: 20
 #   warn_on_unresolved: true
+
+# With no `trees`, documents go to one called `documents`. `fano setup` makes the folders.
+# trees:
+#   - id: library
+#     organizing_principle: By subject.
+#     seed_folders: [Geometry, {title: Codes, gist: Error-correcting codes}]
+#     dogma: {forbidden_concepts: [], required_context: []}
 
 # github:
 #   max_chunks_per_pull_request: 50

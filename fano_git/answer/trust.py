@@ -1,0 +1,45 @@
+"""How far a claim or a passage can be trusted, in words."""
+
+from functools import cached_property
+
+from fano_git.core.chunk import DISCARD, RATING_NAMES, Chunk, quoted_passages
+from fano_git.core.text import normalise
+from fano_git.core.thread import FOOTNOTE
+from fano_git.store.repository import Contents
+
+_TELLING = 20  # characters; a shorter quote turns up anywhere by chance
+
+
+class Trust:
+    def __init__(self, contents: Contents) -> None:
+        self.contents = contents
+
+    def of(self, chunk: Chunk) -> str:
+        foundation = self.contents.chunks.graph.foundations[chunk.id]
+        # "Unrated, solid" would sound like praise.
+        marks = [
+            RATING_NAMES[chunk.rating],
+            *([foundation] if chunk.blessed or foundation == "weakened" else []),
+        ]
+        return ", ".join(marks + ["assumed"] * chunk.assumed + ["disputed"] * chunk.disputed)
+
+    def of_text(self, kind: str, text: str) -> str:
+        discarded = ", ".join(chunk.id for chunk in self.discarded_in(text))
+        return f"unreviewed {kind}" + f"; holds the discarded {discarded}" * bool(discarded)
+
+    def discarded_in(self, text: str) -> list[Chunk]:
+        """Those whose words or quote the text has, or that it cites, wherever they were extracted from."""
+        if not self.discarded:
+            return []
+        said, cited = normalise(text), {note["name"] for note in FOOTNOTE.finditer(text)}
+        return [
+            chunk
+            for chunk, parts in self.discarded
+            if chunk.id in cited or any(map(said.__contains__, parts))
+        ]
+
+    @cached_property
+    def discarded(self) -> list[tuple[Chunk, list[str]]]:
+        fallen = (chunk for chunk in self.contents.chunks.graph.chunks.values() if chunk.rating == DISCARD)
+        words = ((chunk, {normalise(chunk.insight), *quoted_passages(chunk.quote)}) for chunk in fallen)
+        return [(chunk, [part for part in parts if len(part) >= _TELLING]) for chunk, parts in words]

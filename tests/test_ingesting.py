@@ -1,0 +1,276 @@
+import json
+import os
+
+import pytest
+from support.github import NAME, Hub
+from support.model_server import fails, says
+from support.notes import BREAD, POINTS, STARS, TAXES, TREES, ingest, places, prose, stored
+from support.pdf import pdf
+from support.terminal import spawn
+
+from fano_git.core.document import sha256
+
+KEY = "sk-" + "aB3" * 12
+PAPER = [
+    ["1 Planes", POINTS, "The Hamming code of length seven corrects every"],
+    [
+        "single error in a word.",
+        "$ make plane",
+        "2 Codes",
+        "The binary Golay code has 759 words of weight eight.",
+    ],
+]
+
+
+def text_of(repo, name):
+    return "".join(node["text"] or "" for node in repo.json("browse", name, "--resolution", "L2"))
+
+
+def test_a_document_has_a_title_a_gist_a_hash_and_no_path_of_this_machine(repo):
+    document = ingest(repo, bread=BREAD)["bread"]
+    file = repo.read(stored(repo, document))
+    assert stored(repo, document) == f"knowledge/trees/documents/inbox/sourdough-{document[4:12]}.md"
+    for line in (
+        "title: Sourdough",
+        "gist: Sourdough bread",
+        "source: bread.md",
+        f"sha256: {sha256(BREAD.strip())}",
+    ):
+        assert f"\n{line}" in file
+    assert file.endswith(BREAD) and repo.root.parent.name not in repo.git("log", "--patch")
+    assert (repo.dirty(), repo.json("list"), repo.json("extract")["chunks"]) == ([], [], [])
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [BREAD.replace("\n", "\r\n").encode(), f"\n\n{BREAD}\n\n".encode("utf-8-sig"), BREAD.encode("utf-16")],
+)
+def test_the_same_content_is_stored_once_however_it_was_saved(repo, saved):
+    first, head = ingest(repo, bread=BREAD)["bread"], repo.head()
+    assert (ingest(repo, copy=saved), repo.head()) == ({"copy": first}, head)
+
+
+def test_a_changed_source_supersedes_the_old_version_where_it_lies(repo):
+    document = ingest(repo, bread=BREAD)["bread"]
+    repo.fano("move", document, "documents/kitchen", "--create")
+    assert ingest(repo, bread=STARS) == {"bread": document}
+    assert f"supersedes: {sha256(BREAD.strip())}" in repo.read(stored(repo, document))
+    assert (places(repo), text_of(repo, document)) == ({"bread.md": "documents/kitchen"}, STARS.strip())
+    assert BREAD.strip() in repo.git("show", f"HEAD^:{stored(repo, document)}")
+
+
+def test_a_namesake_is_a_version_only_if_it_resembles_the_document(repo):
+    repo.fano("ingest", repo.outside("a/notes.md", prose("plane")))
+    repo.fano("ingest", repo.outside("b/notes.md", BREAD))
+    (repo.root / ".git/fano/origins.json").unlink()  # as in another clone
+    result = repo.json("ingest", repo.outside("c/notes.md", prose("plane", 32)))
+    assert ([each["status"] for each in result["documents"]], repo.json("status")["documents"]) == (
+        ["version"],
+        2,
+    )
+
+
+def test_an_unrelated_file_at_the_same_path_supersedes_nothing(repo):
+    for title in ("Cats", "Taxes"):
+        ingest(repo, download=f"# {title}\n\n" + " ".join(f"{title}{n}" for n in range(200)))
+    assert repo.json("status")["documents"] == 2
+
+
+def test_an_old_copy_does_not_undo_later_versions_but_an_edit_back_does(repo):
+    for sentences in (30, 31, 32):
+        document = ingest(repo, a=prose("plane", sentences))["a"]
+    assert "a later version" in repo.fano("ingest", repo.outside("old/a.md", prose("plane", 30))).err
+    assert text_of(repo, document) == prose("plane", 32)
+    ingest(repo, a=prose("plane", 30))
+    assert text_of(repo, document) == prose("plane", 30)
+
+
+def test_a_folder_is_swept_if_it_is_ignored_but_not_for_its_ignored_files(repo):
+    repo.write(".gitignore", "*.txt\npapers/\n")
+    repo.fano("ingest", repo.write("docs/private.txt", TAXES).parent, status=1)
+    repo.fano("ingest", repo.write("papers/bread.md", BREAD).parent)
+    assert list(places(repo)) == ["bread.md"]
+
+
+def test_a_web_pages_formulas_and_unclosed_tags_keep_their_meaning(repo):
+    half = "<math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>"
+    katex = "<span class=katex><math><mi>x</mi>"
+    katex += "<annotation encoding=application/x-tex>x^2</annotation></math>x2</span>"
+    page = f"<html><head><title>T</title><body><p>10<sup>3</sup> {half} {katex}<ul>{'<li>item' * 400}</ul>"
+    repo.fano("ingest", repo.outside("page.html", page))
+    assert text_of(repo, "T") == f"10<sup>3</sup> {half} $x^2$\n\n" + "\n".join(["- item"] * 400)
+
+
+def test_editing_one_of_two_copies_loses_neither(repo):
+    ingest(repo, one=BREAD, two=BREAD)
+    ingest(repo, one=STARS)
+    assert repo.json("status")["documents"] == 2
+
+
+def test_check_and_the_hook_catch_an_edit_to_a_read_only_document(repo):
+    fixed, free = ingest(repo, bread=BREAD)["bread"], ingest(repo, "--editable", stars=STARS)["stars"]
+    for path in (stored(repo, fixed), stored(repo, free)):
+        repo.write(path, repo.read(path) + "More.\n")
+    [finding] = repo.json("check", status=1)["findings"]
+    assert (finding["rule"], finding["path"]) == ("readonly", stored(repo, fixed))
+    assert "read-only" in repo.run("git", "commit", "--all", "--message", "Edit", status=1).err
+
+
+def test_a_sweep_leaves_out_ignored_files_dot_files_links_and_data(repo):
+    for name in ("kept.md", "sub/kept.py", "ignored.md", "build/a.md", ".hidden/a.md", ".env", "users.json"):
+        repo.outside(f"project/{name}", f"The file {name} holds the key {KEY} here.\n")
+    folder = repo.outside("project/.gitignore", "ignored.md\nbuild/\n").parent
+    if os.name != "nt":
+        (folder / "link.md").symlink_to(repo.outside("private.md", TAXES))
+        (folder / "elsewhere").symlink_to(repo.outside("more/private.md", STARS).parent)
+    repo.fano("ingest", folder)
+    assert places(repo) == {"kept.md": "documents/inbox", "sub/kept.py": "documents/sub"}
+    assert text_of(repo, "kept.py") == "```python\nThe file sub/kept.py holds the key [REDACTED] here.\n```"
+    assert KEY not in repo.git("log", "--patch")
+
+
+def test_a_web_page_loses_its_furniture_and_keeps_its_encoding(repo):
+    page = (
+        "<meta charset=latin-1><title>Café</title><nav>Home</nav><script>x()</script><h2>Crème</h2><p>It is "
+    )
+    page += "<a href='file:///home/me/a'>rich</a>."
+    repo.fano("ingest", repo.outside("page.HTML", page.encode("latin-1")))
+    assert text_of(repo, "Café") == "## Crème\n\nIt is rich."
+
+
+def test_a_notes_own_front_matter_gives_its_title_and_tags_and_is_not_lost(repo):
+    document = ingest(repo, a=f"---\nTitle: Loaves\ntags: food, yeast\nauthor: me\n---\n{BREAD}")["a"]
+    assert "title: Loaves\n" in repo.read(stored(repo, document)) and "author: me" in text_of(repo, document)
+    assert [hit["id"] for hit in repo.json("search", "bread", "--tag", "Yeast")["hits"]] == [document]
+
+
+def test_a_pdf_keeps_its_pages_and_its_outline(repo):
+    repo.configure("ingestion: {split_threshold: 100}")
+    repo.fano("ingest", repo.outside("paper.pdf", pdf(PAPER, [("Planes", 1), ("Codes", 2)], "On sevens")))
+    document, *parts = repo.json("browse", "paper.pdf", "--resolution", "L2")
+    assert (document["title"], [(each["title"], each["page"]) for each in parts]) == (
+        "On sevens",
+        [("1 Planes", 1), ("2 Codes", 2)],
+    )
+    assert "```\n$ make plane\n```" in parts[0]["text"] and parts[0]["end"] == parts[1]["start"]
+
+
+def test_running_heads_go_and_a_repeated_line_of_text_stays(repo):
+    pages = [
+        ["Journal of Planes", *(f"Line {m} of part {chr(65 + n)}." for m in "abcdef"), str(n + 1)]
+        for n in range(4)
+    ]
+    pages[2][3] = "Journal of Planes"
+    repo.fano("ingest", repo.outside("paper.pdf", pdf(pages)))
+    text = text_of(repo, "paper.pdf")
+    assert (text.count("Journal of Planes"), text.count("Line "), "\n3\n" in text) == (2, 23, False)
+
+
+def test_each_bad_file_is_named_with_its_cause_and_the_rest_go_in(repo):
+    files = {
+        "scanned.pdf": pdf([[], []]),
+        "encrypted.pdf": pdf(PAPER, encrypted=True),
+        "broken.pdf": pdf(PAPER)[:60],
+        "UTF-8.txt": "café".encode("latin-1"),
+        "deeply.html": b"<div>" * 5000 + b"a",
+    }
+    paths = [repo.outside(name, content) for name, content in files.items()]
+    result = repo.json("ingest", *paths, repo.outside("good.md", BREAD), status=1)
+    assert all(path.stem in each["reason"] for path, each in zip(paths, result["skipped"], strict=True))
+    assert list(places(repo)) == ["good.md"]
+
+
+def test_a_papers_claims_quote_their_page_even_across_a_page_break(repo):
+    repo.fano("extract", repo.outside("paper.pdf", pdf(PAPER, [("Planes", 1), ("Codes", 2)])))
+    pages = {text: repo.json("show", each["id"])["source"][-6:] for text, each in repo.insights().items()}
+    assert pages["The Hamming code of length seven corrects every single error in a word."] == "page 1"
+    assert pages["The binary Golay code has 759 words of weight eight."] == "page 2"
+    head = repo.head()
+    repo.fano("extract", "paper.pdf")
+    assert (repo.head(), repo.json("check")["findings"]) == (head, [])
+
+
+def test_a_new_version_that_drops_a_quoted_sentence_is_noticed(repo):
+    document = ingest(repo, stars=STARS)["stars"]
+    [chunk] = repo.json("extract", document)["chunks"]
+    ingest(repo, stars=TAXES)
+    assert [(each["rule"], each["path"]) for each in repo.json("check")["findings"]] == [
+        ("quote", chunk["path"])
+    ]
+    assert "earlier version" in repo.json("show", chunk["id"])["source"]
+
+
+def test_placement_finds_the_folder_and_uses_the_inbox_when_unsure(repo):
+    repo.configure(TREES)
+    ingest(repo, bread=BREAD, stars=STARS, taxes=TAXES, monday="Our horoscope meeting had five attendees.")
+    assert places(repo) == {
+        "bread.md": "library/baking",
+        "stars.md": "library/science/astronomy",
+        "taxes.md": "library/inbox",
+        "monday.md": "minutes/meetings",
+    }
+    assert (
+        "holds folders"
+        in repo.fano("ingest", repo.outside("a.md", "A."), "--folder", "science", status=1).err
+    )
+
+
+def test_a_model_names_splits_and_places_a_document(repo, server):
+    repo.configure(f"llm: {{provider: compatible, model: smart, basic_model: basic}}{TREES}")
+    placement = {
+        "target_folder_id": 0,
+        "confidence": 90,
+        "reasoning": "New.",
+        "new_folder_suggestion": "../Geometry",
+    }
+    sections = {"sections": [{"paragraph": 2, "title": "Lines"}, {"paragraph": 9, "title": "Invented"}]}
+    server.script = [
+        says('Title: "Finite planes"'),
+        says("On planes."),
+        says(json.dumps(sections)),
+        says(json.dumps(placement)),
+    ]
+    text = f"{prose('point')}\n\n{prose('line')}"
+    document = ingest(repo, "--split", "ai-assisted", a=text)["a"]
+    top, *parts = repo.json("browse", document)
+    assert (top["title"], top["gist"], [each["title"] for each in parts]) == (
+        "Finite planes",
+        "On planes.",
+        ["Opening", "Lines"],
+    )
+    assert (places(repo), text_of(repo, document)) == ({"a.md": "library/geometry"}, text)
+    assert [request["model"] for request in server.requests] == ["basic", "basic", "smart", "smart"]
+
+
+def test_a_useless_reply_is_done_without_and_a_dead_server_stores_nothing(repo, server):
+    repo.configure(f"llm: {{provider: compatible, model: m, retries: 0}}{TREES}")
+    server.script, head = [fails(500)], repo.head()
+    repo.fano("ingest", repo.outside("bread.md", BREAD), status=1)
+    assert repo.head() == head
+    server.script = [says("...")]
+    assert "gist: Sourdough bread" in repo.read(stored(repo, ingest(repo, bread=BREAD)["bread"]))
+    assert places(repo) == {"bread.md": "library/baking"}
+
+
+@pytest.mark.parametrize(("answer", "documents"), [("n", 0), ("y", 1)])
+def test_on_a_terminal_nothing_is_stored_until_the_plan_is_approved(repo, answer, documents):
+    repo.outside("book.md", f"# One\n\n{prose('point')}\n\n# Two\n\n{prose('line')}")
+    terminal = spawn(repo, "ingest ../book.md")
+    terminal.expect(r"(?s)in documents/inbox.*One.*Two.*Store 1 document\?")
+    assert not (repo.root / "knowledge" / "trees").exists()
+    terminal.sendline(answer)
+    terminal.read()
+    assert repo.json("status")["documents"] == documents
+
+
+def test_a_pull_request_carries_the_plan_and_is_opened_once(repo, monkeypatch):
+    with Hub(repo) as hub:
+        for name, value in {"API_URL": hub.address, "REPOSITORY": NAME, "TOKEN": "token"}.items():
+            monkeypatch.setenv(f"GITHUB_{name}", value)
+        hub.push()
+        head, path = repo.head(), repo.outside("bread.md", BREAD.replace("# Sourdough", "# Bread @everyone"))
+        for _ in range(2):
+            assert repo.json("ingest", "--pr", path)["pull_request"]
+        [pull] = hub.pulls
+        assert "documents/inbox" in pull["body"] and "@everyone" not in pull["body"]
+        assert (repo.head(), list(places(hub.clone(pull["head"]["ref"])))) == (head, ["bread.md"])
