@@ -14,7 +14,7 @@ import uuid
 import zipfile
 from pathlib import Path
 
-from speed import FANO, run
+from timing import FANO, run
 
 TARGET_MEGABYTES = 500
 
