@@ -17,7 +17,8 @@ The exit status is 0 for success, warnings included; 1 for errors found or a fai
 
 
 def sections(group, parent):
-    for name, command in sorted(group.commands.items()):
+    for name in group.list_commands(parent):
+        command = group.commands[name]
         context = click.Context(command, parent, name)
         if isinstance(command, click.Group):
             yield from sections(command, context)

@@ -1,28 +1,21 @@
 """The `fano` command: arguments in, `fano_git.api` called, results printed."""
 
+import atexit
+import gc
 import io
 import os
 import sys
 
-from fano_git.cli import answering, browsing, documents, extracting, learning, publishing, reviewing, session
 from fano_git.cli.common import fano, tell
 from fano_git.core.errors import FanoError
 
-__all__ = [
-    "answering",
-    "browsing",
-    "documents",
-    "extracting",
-    "fano",
-    "learning",
-    "main",
-    "publishing",
-    "reviewing",
-    "session",
-]
+__all__ = ["fano", "main"]
 
 
 def main() -> None:
+    # A large repository is many small objects and no cycles, so frequent collections would find nothing.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # spares the last one too
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Windows gives a redirected stream the local code page, which would spoil `fano prompt > file`.

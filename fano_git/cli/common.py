@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Callable, Iterable
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,7 +27,34 @@ yes_option = click.option(
 )
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+class _Commands(click.Group):
+    """Each module adds its commands when it is imported, and a hook should wait for no others."""
+
+    _MODULES = (
+        "reviewing",
+        "browsing",
+        "answering",
+        "documents",
+        "extracting",
+        "publishing",
+        "learning",
+        "session",
+    )
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        for module in self._MODULES:
+            if name not in self.commands:
+                import_module(f"fano_git.cli.{module}")
+        return self.commands.get(name)
+
+    def list_commands(self, context: click.Context) -> list[str]:
+        self.get_command(context, "")
+        return sorted(self.commands)
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
 @click.option(
     "-C",
     "folder",

@@ -1,7 +1,6 @@
 """`fano check`: everything on disk, or what the staged commit would introduce."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from fano_git.core.chunk import Chunk
 from fano_git.core.errors import FanoError, Finding
@@ -11,15 +10,14 @@ from fano_git.review.state import State
 from fano_git.store import history
 from fano_git.store.repository import SETTINGS, Repository
 
-if TYPE_CHECKING:
-    from fano_git.core.settings import Settings
-
 
 def everything(repository: Repository) -> list[Finding]:
     state = State.on_disk(repository)
     committed = State.committed(repository)
-    issues = [*_issues(state, state.chunks.files, state.deleted([State.staged(repository), *committed]))]
-    return _findings(state, [*issues, *rules.rewordings(state.chunks.files, committed)], judge_settings=True)
+    deleted = state.deleted([State.staged(repository), *committed]) if state.missing else {}
+    touched = _touched(state, committed)
+    reworded = rules.rewordings([chunk for chunk in state.chunks.files if chunk.path in touched], committed)
+    return _findings(state, [*_issues(state, state.chunks.files, deleted), *reworded], judge_settings=True)
 
 
 def staged(repository: Repository) -> list[Finding]:
@@ -32,11 +30,7 @@ def since(repository: Repository, base: str) -> list[Finding]:
 
 def _introduced(state: State, earlier: list[State]) -> list[Finding]:
     """An error blocks only the commit that introduces it. Old warnings show only for changed files."""
-    touched = {
-        path
-        for path, blob in state.files.blobs.items()
-        if all(old.files.blobs.get(path) != blob for old in earlier)
-    }
+    touched = _touched(state, earlier)
     changed = [chunk for chunk in state.chunks.files if chunk.path in touched]
     issues = list(_issues(state, changed, state.deleted(earlier), quoting=_quoting(state, earlier, touched)))
     inherited = {
@@ -50,6 +44,14 @@ def _introduced(state: State, earlier: list[State]) -> list[Finding]:
             shown.append(issue._replace(severity="warning"))
     shown += rules.rewordings(changed, earlier)
     return _findings(state, shown, judge_settings=SETTINGS in touched)
+
+
+def _touched(state: State, earlier: list[State]) -> set[str]:
+    return {
+        path
+        for path, blob in state.files.blobs.items()
+        if all(old.files.blobs.get(path) != blob for old in earlier)
+    }
 
 
 def _issues(
@@ -71,7 +73,7 @@ def _structural(state: State, chunks: list[Chunk]) -> Iterator[Issue]:
     yield from rules.unreadable(state)
     yield from rules.read_only(state)
     yield from rules.mixed_folders(state)
-    yield from rules.wording(chunks)
+    yield from rules.wording(state, chunks)
     yield from rules.duplicates(state)
     yield from rules.cycles(state.chunks.graph)
     yield from rules.weakened(state.chunks.graph)
@@ -94,21 +96,17 @@ def _quoting(state: State, earlier: list[State], touched: set[str]) -> list[Chun
 
 def _findings(state: State, issues: list[Issue], *, judge_settings: bool) -> list[Finding]:
     findings = []
-    # Reading the settings costs a tenth of a second, which most commits need not pay.
     if judge_settings or any(issue.rule == "pending" for issue in issues):
-        try:
-            if not _settings(state).dependencies.warn_on_unresolved:
-                issues = [issue for issue in issues if issue.rule != "pending"]
-        except FanoError as error:
-            findings.append(
-                Finding(
-                    SETTINGS,
-                    error.line or 1,
-                    "settings",
-                    "error" if judge_settings else "warning",
-                    error.message,
+        # Validating the settings costs a tenth of a second, most of it in loading pydantic.
+        blobs = {SETTINGS: state.files.blobs[SETTINGS]} if SETTINGS in state.files.blobs else {}
+        for warn, line, fault in (
+            state.repository.cache("settings").lookup(blobs, state.files.read, _judged).values()
+        ):
+            issues = [issue for issue in issues if warn or issue.rule != "pending"]
+            if fault:
+                findings.append(
+                    Finding(SETTINGS, line or 1, "settings", "error" if judge_settings else "warning", fault)
                 )
-            )
     lines = iter(state.lines([(issue.path, issue.place) for issue in issues if isinstance(issue.place, str)]))
     for path, place, rule, severity, message, _ in issues:
         findings.append(
@@ -117,9 +115,11 @@ def _findings(state: State, issues: list[Issue], *, judge_settings: bool) -> lis
     return sorted(findings, key=lambda finding: (finding.severity == "error", finding))
 
 
-def _settings(state: State) -> "Settings":
+def _judged(settings: bytes) -> tuple[bool, int, str]:
+    """Whether to warn of pending dependencies, and the line and message of any mistake."""
     from fano_git.store import settings_file
 
-    return settings_file.parse(
-        b"".join(state.files.read([SETTINGS])) if SETTINGS in state.files.blobs else b""
-    )
+    try:
+        return settings_file.parse(settings).dependencies.warn_on_unresolved, 0, ""
+    except FanoError as error:
+        return True, error.line, error.message

@@ -59,18 +59,16 @@ def mixed_folders(state: State) -> Iterator[Issue]:
             yield Issue(document.path, 1, "tree", "warning", message, frozenset([("tree", document.path)]))
 
 
-def wording(chunks: list[Chunk]) -> Iterator[Issue]:
+def wording(state: State, chunks: list[Chunk]) -> Iterator[Issue]:
+    verdicts = state.repository.cache("wording").of_texts(
+        (chunk.insight for chunk in chunks), lambda text: (atomicity.fault(text), hedge_in(text))
+    )
     for chunk in chunks:
-        if not chunk.monolithic and (fault := atomicity.fault(chunk.insight)):
-            yield _issue(
-                chunk,
-                "",
-                "atomic",
-                "error",
-                f"{fault}. Split it into separate chunks.",
-                (chunk.id, chunk.stamp),
-            )
-        if chunk.rating != DISCARD and chunk.type != "question" and (hedge := hedge_in(chunk.insight)):
+        fault, hedge = verdicts[chunk.insight]
+        if fault and not chunk.monolithic:
+            message = f"{fault}. Split it into separate chunks."
+            yield _issue(chunk, "", "atomic", "error", message, (chunk.id, chunk.stamp))
+        if hedge and chunk.rating != DISCARD and chunk.type != "question":
             yield _issue(
                 chunk, "", "hedge", "warning", f'"{hedge}" hedges. State the claim, or rate it interesting.'
             )

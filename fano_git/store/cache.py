@@ -45,6 +45,13 @@ class Cache:
             self._save(entries, {*blobs.values(), *new})
         return results
 
+    def of_texts(self, texts: Iterable[str], compute: Callable[[str], Any]) -> dict[str, Any]:
+        data = {text: text.encode(errors="replace") for text in texts}
+        blobs = {text: blob_id(each) for text, each in data.items()}
+        return self.lookup(
+            blobs, lambda missing: map(data.__getitem__, missing), lambda each: compute(each.decode())
+        )
+
     def _load(self) -> dict[str, Any]:
         if self._entries is None:
             self._entries = {}

@@ -142,9 +142,7 @@ class Repository:
         self.git = Git(self.root)
         self.private = private or self.git_dir / "fano"
         self.name = "this repository"  # in a question to the user
-        self._chunk_cache = Cache(self.private / "chunks.cache")
-        self._thread_cache = Cache(self.private / "threads.cache")
-        self._document_cache = Cache(self.private / "documents.cache")
+        self._caches: dict[str, Cache] = {}
         self._working_tree = snapshot.WorkingTree(self.git, self.root, self.git_dir)
         self._contents: Contents | None = None
         self._journal = Transaction(self.root, self.git_dir).journal
@@ -162,6 +160,10 @@ class Repository:
         except FanoError as error:
             raise FanoError(error.message, SETTINGS, error.line) from None
 
+    def cache(self, name: str) -> Cache:
+        """For results that the code of `core` and `store` alone decides."""
+        return self._caches.setdefault(name, Cache(self.private / f"{name}.cache"))
+
     def now(self) -> Contents:
         """The files as they are on disk. What was read of them is kept until one changes."""
         self._recover()
@@ -175,7 +177,7 @@ class Repository:
             return self.now().chunks
         blobs = {path: blob for path, blob in source.blobs.items() if is_markdown(path)}
         found = Chunks([], [], {})
-        for path, read in self._chunk_cache.lookup(blobs, source.read, _read_chunk).items():
+        for path, read in self.cache("chunks").lookup(blobs, source.read, _read_chunk).items():
             if isinstance(read, _Unreadable):
                 found.unreadable[path] = read.id
                 found.findings.append(Finding(path, read.line, "front-matter", "error", read.message))
@@ -190,7 +192,7 @@ class Repository:
         found = Threads(
             {}, [path for path in source.blobs if not path.lower().endswith((".md", ".markdown"))], []
         )
-        for path, (fields, faults) in self._thread_cache.lookup(blobs, source.read, _read_thread).items():
+        for path, (fields, faults) in self.cache("threads").lookup(blobs, source.read, _read_thread).items():
             found.findings.extend(Finding(path, line, "front-matter", "error", text) for line, text in faults)
             if fields is None:
                 found.dropped.extend([] if faults else [path])
@@ -202,7 +204,7 @@ class Repository:
         return found
 
     def library(self, source: Snapshot | None = None) -> Library:
-        return tree_files.read(source, self._document_cache) if source else self.now().library
+        return tree_files.read(source, self.cache("documents")) if source else self.now().library
 
     def document(self, listed: Document) -> Document:
         """The document with its text."""
