@@ -1,6 +1,5 @@
 """`fano ingest`: read the files, recognise what is known, draft and place the rest, ask, commit."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -13,22 +12,19 @@ from fano_git.core.errors import FanoError, count
 from fano_git.core.progress import Progress
 from fano_git.core.secrets import redact
 from fano_git.core.settings import Settings
-from fano_git.core.text import fingerprint, one_line, printable
+from fano_git.core.text import one_line, printable
 from fano_git.llm.council import Council
 from fano_git.readers import documents
 from fano_git.readers.conversation import Skipped
 from fano_git.store import tree_files
 from fano_git.store.repository import Repository
-from fano_git.trees import arranging, drafting, likeness
+from fano_git.trees import arranging, drafting
 from fano_git.trees.origins import Origin, Origins, file_hash
 from fano_git.trees.placing import Placement, Placer
+from fano_git.trees.versions import Incoming, Versions
 
 if TYPE_CHECKING:
     from fano_git.index.sidecar import Index
-
-_SAME_DOCUMENT = 0.5  # of the wording, for a file of the same name from somewhere else
-_NOTHING_ALIKE, _ENOUGH_TO_TELL = 0.02, 150  # a share, in at least so many words
-_MOST_NAMESAKES = 20
 
 
 class Ingested(NamedTuple):
@@ -124,8 +120,8 @@ class Ingester:
                 Skipped(str(path), "there is no document in this folder.", failed=True)
             )
 
-    def _read(self, files: list[tuple[Path, str]]) -> Iterator[tuple[Path, str, Document]]:
-        """Each file whose content is not stored yet, with the hash of its bytes."""
+    def _read(self, files: list[tuple[Path, str]]) -> Iterator[Incoming]:
+        """Each file whose content is not stored yet."""
         for number, (path, name) in enumerate(files, 1):
             try:
                 documents.require_readable(path)
@@ -139,11 +135,8 @@ class Ingester:
                     self._unchanged(stored, name)
                 else:
                     source = one_line(redact(printable(name)))
-                    yield (
-                        place,
-                        digest,
-                        Document("", title, source=source, sha256=content, tags=tags, text=text),
-                    )
+                    document = Document("", title, source=source, sha256=content, tags=tags, text=text)
+                    yield Incoming(place, digest, document)
             except documents.Empty as error:
                 self._result.skipped.append(Skipped(str(path), error.message, failed=len(files) == 1))
             except (FanoError, OSError) as error:
@@ -154,69 +147,24 @@ class Ingester:
             finally:
                 self.progress("Reading", number, len(files))
 
-    def _identified(self, read: list[tuple[Path, str, Document]], where: Destination) -> Iterator[Document]:
-        """A new version keeps its document's id, so that what cites it still does."""
-        namesakes = defaultdict(list)
-        for each in self._stored.values():
-            namesakes[each.source.rpartition("/")[2]].append(each)
-        taken: dict[str, str] = {}
-        ids = set[str]()
-        for place, digest, document in read:
-            if document.sha256 in taken:
-                self._result.skipped.append(
-                    Skipped(document.source, "the same content as another of the files")
-                )
+    def _identified(self, read: list[Incoming], where: Destination) -> Iterator[Document]:
+        versions = Versions(self.repository, self._stored, self._origins)
+        ids: dict[str, str] = {}  # by content
+        for incoming in read:
+            content, source = incoming.document.sha256, incoming.document.source
+            old = None if where.new else versions.predecessor(incoming)
+            if old and versions.is_left_behind(incoming, old):
+                self._unchanged(old, source, "a later version is stored")
+                continue
+            if content in ids:
+                self._result.skipped.append(Skipped(source, "the same content as another of the files"))
             else:
-                old = None if where.new else self._predecessor(place, document, namesakes[place.name])
-                if old and self._is_left_behind(place, digest, document, old):
-                    self._unchanged(old, document.source, "a later version is stored")
-                    continue
+                document = versions.identified(incoming, old)
+                ids[content] = document.id
                 if old and old.edited:
-                    self._warnings[document.sha256] = f"does not supersede {old.id}, which was edited by hand"
-                if old and not (old.id in ids or old.edited or self._origins.has_another_source(old, place)):
-                    document = old._replace(
-                        **{key: getattr(document, key) for key in ("title", "sha256", "text")},
-                        tags=document.tags or old.tags,
-                        supersedes=old.sha256,
-                        chunks_extracted=False,
-                    )
-                else:
-                    document = document._replace(id=self._free_id(document.sha256))
-                ids.add(taken.setdefault(document.sha256, document.id))
+                    self._warnings[content] = f"does not supersede {old.id}, which was edited by hand"
                 yield document._replace(edit_mode="editable") if where.editable else document
-            self._origins.note(place, Origin(taken[document.sha256], digest, document.sha256))
-
-    def _predecessor(self, place: Path, document: Document, namesakes: list[Document]) -> Document | None:
-        """A name proves nothing: every project has a README. Nor does a path such as `download.pdf`."""
-        origin = self._origins.of.get(str(place))
-        known = self._stored.get(origin.document) if origin else None
-        alike = [each for each in namesakes if document.title in ("", each.title)]
-        candidates = [known] if known else sorted(alike, key=lambda each: each.source != document.source)
-        if not candidates:
-            return None
-        words = likeness.shingles(document.text)
-        share, old = max(
-            (likeness.shared(words, likeness.shingles(self.repository.document(each).text)), each)
-            for each in candidates[:_MOST_NAMESAKES]
-        )
-        unrelated = (
-            share < _NOTHING_ALIKE and len(words) > _ENOUGH_TO_TELL and document.title not in ("", old.title)
-        )
-        return None if unrelated or (not known and share < _SAME_DOCUMENT) else old
-
-    def _is_left_behind(self, place: Path, digest: str, document: Document, old: Document) -> bool:
-        """A colleague's later version is not undone by a file that has not changed."""
-        origin = self._origins.of.get(str(place))
-        search = ["log", "-1", "--format=%h", "--follow", f"-Ssupersedes: {document.sha256}", "--", old.path]
-        return (not origin or origin.file_hash == digest) and bool(
-            old.supersedes and self.repository.git.ask(*search)
-        )
-
-    def _free_id(self, content: str) -> str:
-        name = f"doc_{fingerprint(content)}"
-        while name in self._stored:
-            name = f"doc_{fingerprint(name)}"
-        return name
+            self._origins.note(incoming.path, Origin(ids[content], incoming.file_hash, content))
 
     def _completed(self, drafts: list[Document], principle: str) -> list[Document]:
         def complete(document: Document) -> Document:
