@@ -1,5 +1,6 @@
 """The project as it is shipped."""
 
+import re
 import runpy
 import shutil
 import site
@@ -12,6 +13,8 @@ from pathlib import Path
 import pytest
 from support.repo import PROJECT, Repo
 
+from fano_git.core.settings import Settings
+from fano_git.core.text import slug
 from fano_git.scaffold import init
 
 
@@ -84,3 +87,18 @@ def test_the_example_knowledge_has_no_errors_and_every_quote_is_in_its_source(re
     shutil.copytree(PROJECT / "knowledge", repo.root / "knowledge", dirs_exist_ok=True)
     assert {finding["rule"] for finding in repo.json("check")["findings"]} == {"weakened", "pending"}
     assert all(repo.json("status")["ratings"].values())
+
+
+def test_the_manual_names_every_setting_and_its_links_lead_somewhere():
+    pages = {
+        path: path.read_text(encoding="utf-8") for path in [*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")]
+    }
+    described = pages[PROJECT / "docs/settings.md"] + pages[PROJECT / "docs/models.md"]
+    sections = Settings.model_json_schema()
+    for section in (sections, *sections["$defs"].values()):
+        assert [key for key in section["properties"] if not re.search(rf"[`.]{key}[`.]", described)] == []
+    for path, text in pages.items():
+        for target, anchor in re.findall(r"\]\(([\w./]*)(?:#([\w-]+))?\)", text):
+            linked = (path.parent / target).resolve() if target else path
+            headings = [slug(each) for each in re.findall(r"(?m)^#+ (.*)", pages.get(linked, ""))]
+            assert linked.exists() and anchor in ["", *headings], f"{path.name}: {target}#{anchor}"
