@@ -8,8 +8,8 @@ from fano_git.answer.conversations import Conversation, Conversations, Reference
 from fano_git.answer.oracle import PASSAGES, Answer, Oracle, Write
 from fano_git.answer.trust import Trust
 from fano_git.core.gists import GIST_CHARACTERS
-from fano_git.core.secrets import redact
-from fano_git.core.text import printable, shorten
+from fano_git.core.secrets import sanitised
+from fano_git.core.text import shorten
 from fano_git.core.wording import wording
 from fano_git.llm import budget
 from fano_git.llm.failures import ModelError
@@ -30,7 +30,7 @@ class Chat:
 
     def ask(self, question: str, write: Write = len) -> Answer:
         """`write` gets the answer as it comes."""
-        question = redact(printable(question)).strip()
+        question = sanitised(question).strip()
         turns = self.conversation.turns
         pronoun = _LEANS.search(question)
         # In "What is the Hamming code, and how many errors does it correct?" the pronoun looks no further.
@@ -44,9 +44,9 @@ class Chat:
         said = CITATION.sub("", answer.text.removeprefix(PASSAGES))
         turn = Turn(
             question=question,
-            answer=redact(printable(answer.text)),
+            answer=sanitised(answer.text),
             gist=shorten(question, 100),
-            answer_gist=shorten(redact(printable(said)), GIST_CHARACTERS),
+            answer_gist=shorten(sanitised(said), GIST_CHARACTERS),
             subject=subject,
             references=[
                 Reference(number=each.number, place=each.place, **each.hit._asdict())

@@ -80,7 +80,7 @@ def settled(partial_answer: str) -> str:
 
 def without_references(source: str) -> str:
     """A paper's own `[2]`, copied into an answer, would pass for a citation of another source."""
-    return re.sub(r"(?<!\w)\[(\d{1,4})\]", r"(\1)", source)
+    return CITATION.sub(r"(\1)", source)
 
 
 def before_stops(answer: str) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fano_git.answer.search import Filter, Found, Searcher, View
 from fano_git.core.document import parent, tree_of
-from fano_git.core.outline import Node, Outline, Resolution
+from fano_git.core.outline import Node, Outline, Resolution, summary, summary_at
 from fano_git.core.text import shorten
 from fano_git.index.ranking import Ranking
 from fano_git.llm.council import Council
@@ -96,14 +96,14 @@ class Navigator:
             if "/" in path and (not trees or tree_of(path).casefold() in trees)
         ]
         nodes = {path: outline.node(library.folders[path]) for path in paths}
-        vectors = searcher.index.embed([self._query, *map(_summary, nodes.values())])
+        vectors = searcher.index.embed([self._query, *map(summary, nodes.values())])
         for path, cosine in zip(paths, vectors[1:] @ vectors[0], strict=True):
             _raise(scores, path, round(_FOLDER_MEANING * float(cosine), 4))
         # Of a folder and its parent with one score, the folder is nearer the answer.
         likely = sorted(paths, key=lambda path: (-scores.get(path, 0), -path.count("/")))[:_SHOWN]
 
         def ask(council: Council) -> list[int]:
-            listed = [f"{parent(path)}/{_summary(nodes[path])}" for path in likely]
+            listed = [summary_at(path, nodes[path]) for path in likely]
             return navigation.global_map_scan(council, self._query, listed)
 
         return [
@@ -130,7 +130,7 @@ class Navigator:
     def _ask_about(self, node: Node, depth: int, children: list[Node], council: Council) -> list[int]:
         where = f'the {node.kind} "{node.title}"'
         return navigation.assess_neighborhood(
-            council, self._query, where, depth, list(map(_summary, children))
+            council, self._query, where, depth, list(map(summary, children))
         )
 
     def _judged(self, scores: list[float], most: int, ask: Callable[[Council], list[int]]) -> list[int]:
@@ -170,7 +170,3 @@ def _as_node(found: Found, outline: Outline) -> Node:
         return node._replace(page=hit.page)
     name = hit.id if hit.part is None else f"{hit.id}#{hit.part}"
     return Node(name, hit.kind, hit.title or None, hit.text, found.excerpt.text, hit.source)
-
-
-def _summary(node: Node) -> str:
-    return f"{node.title}: {node.gist}"

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypedDict, Unpack
 from fano_git.api.base import Base
 from fano_git.core.chunk import parse_rating
 from fano_git.core.errors import FanoError
-from fano_git.store.repository import Repository
+from fano_git.store.repository import SETTINGS, Repository
 
 if TYPE_CHECKING:
     from fano_git.answer.chat import Chat
@@ -137,9 +137,7 @@ class Answers(Base):
         from fano_git.llm import diagnostics
 
         if not (council := self._council(self._repository.settings(), offline=False)):
-            raise FanoError(
-                "there is no model to test. Set `llm.provider` and `llm.model`.", "knowledge/fano.yaml"
-            )
+            raise FanoError("there is no model to test. Set `llm.provider` and `llm.model`.", SETTINGS)
         return diagnostics.run(council, name, self._progress)
 
     def _oracle(self, trees: Sequence[str], kbs: Sequence[str], offline: bool) -> Oracle:

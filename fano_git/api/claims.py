@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from posixpath import basename
 from typing import TYPE_CHECKING, NamedTuple, get_args
 
 from fano_git.answer import views
@@ -326,7 +327,7 @@ class Claims(Documents):
 
         stored, origins = self.library().documents, Origins(self._repository.private)
         ids = {self.root / each.path: each.id for each in stored.values()}
-        names = {*stored, *(each.source.rpartition("/")[2] for each in stored.values())}
+        names = {*stored, *(basename(each.source) for each in stored.values())}
         files: list[Path] = []
         pdfs: list[Path] = []
         documents = []

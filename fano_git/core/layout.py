@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from itertools import count
+from posixpath import basename
 from typing import TYPE_CHECKING
 
 from fano_git.core.document import Document, Folder, parent, tree_of
@@ -53,7 +54,7 @@ class Layout:
         path = self._path(under, title)
         if path not in self.folders:
             self._require_room_for_folder(under, 1)
-            self._describe(path, title, gist or f"Documents about {title}.")
+            self._describe(path, title, gist or default_gist(title))
         return path
 
     def next_inbox(self, tree: str) -> str:
@@ -62,7 +63,7 @@ class Layout:
 
     def inbox(self, tree: str) -> str:
         """The first inbox with room, which is made if it is not there."""
-        title = self.next_inbox(tree).rpartition("/")[2].replace("-", " ").capitalize()
+        title = basename(self.next_inbox(tree)).replace("-", " ").capitalize()
         return self.make(
             tree, title, "Documents that fitted no folder. `fano audit` proposes places for them."
         )
@@ -114,7 +115,7 @@ class Layout:
     def move_folder(self, path: str, under: str, title: str | None = None) -> str:
         """Move it, or rename it, with all that it holds."""
         folder = self._require(path)
-        target = self._path(under, title) if title else f"{under}/{path.rpartition('/')[2]}"
+        target = self._path(under, title) if title else f"{under}/{basename(path)}"
         if "/" not in path:
             raise FanoError(f"{path} is a tree, which stays where it is. Move the folders in it.")
         if is_within(under, path):
@@ -173,7 +174,7 @@ class Layout:
             if path is None:
                 if (path := self._path(under, seed.title)) not in self.folders:
                     self._require_room_for_folder(under, 1)
-                self._describe(path, seed.title, seed.gist or f"Documents about {seed.title}.", folder_id)
+                self._describe(path, seed.title, seed.gist or default_gist(seed.title), folder_id)
             self._sow(path, original, seed.children)
 
     def _path(self, under: str, title: str) -> str:
@@ -204,6 +205,10 @@ def folder_name(title: str) -> str:
     if lossy or not name or name in _RESERVED_ON_WINDOWS:
         return f"{name or 'folder'}-{fingerprint(title.casefold())[:6]}"
     return name
+
+
+def default_gist(subject: str) -> str:
+    return f"Documents about {subject}."
 
 
 def is_inbox(path: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from fano_git.core.document import Document, Folder, Pages
+from fano_git.core.document import Document, Folder, Pages, parent
 from fano_git.core.errors import FanoError
 from fano_git.core.gists import gist_of
 from fano_git.core.library import Library
@@ -96,3 +96,13 @@ class Outline:
         if isinstance(stored, Folder):
             return Node(stored.path, "folder", stored.title, stored.gist or stored.title)
         return Node(stored.id, "document", stored.title, stored.gist or stored.title, source=stored.source)
+
+
+def summary(node: Node | Document | Folder) -> str:
+    """What stands for a node when it is embedded, or shown to a model."""
+    return f"{node.title}: {node.gist}"
+
+
+def summary_at(path: str, folder: Node | Folder) -> str:
+    """With the way to it, since folders in different places can have one title."""
+    return f"{parent(path)}/{summary(folder)}"

@@ -2,6 +2,8 @@
 
 import re
 
+from fano_git.core.text import printable
+
 REDACTED = "[REDACTED]"
 
 # Apart, each pattern starts with a literal and is found far faster than in one alternation.
@@ -53,6 +55,11 @@ def redact(text: str) -> str:
     if any(label in lowered for label in _LABELS):
         text = _LABELLED.sub(_unless_a_word_or_code, text)
     return _IN_ADDRESS.sub(rf"\1{REDACTED}", text)
+
+
+def sanitised(text: str) -> str:
+    """Text from a user, a file or a model, fit to be stored: it has no control codes and no secrets."""
+    return redact(printable(text))
 
 
 def _unless_a_word_or_code(match: re.Match[str]) -> str:

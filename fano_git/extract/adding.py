@@ -10,9 +10,9 @@ from fano_git.core.errors import FanoError
 from fano_git.core.graph import Graph
 from fano_git.core.hedges import hedge_in
 from fano_git.core.links import Links
-from fano_git.core.secrets import redact
+from fano_git.core.secrets import sanitised
 from fano_git.core.settings import Settings
-from fano_git.core.text import gist, one_line, printable
+from fano_git.core.text import gist, one_line
 from fano_git.core.times import now
 from fano_git.extract import chunks
 from fano_git.extract.tags import tag
@@ -52,9 +52,9 @@ def add(
             insight,
             chunks.free_id("manual", insight, links),
             type=choice(TYPES)(kind) if kind else classify([insight])[0],
-            tags=tuple(dict.fromkeys(filter(None, (tag(redact(printable(each))) for each in tags)))),
+            tags=tuple(dict.fromkeys(filter(None, (tag(sanitised(each)) for each in tags)))),
             pending_dependencies=with_items(
-                (), *(chunks.pending_entry(redact(printable(each)), links) for each in named if each.strip())
+                (), *(chunks.pending_entry(sanitised(each), links) for each in named if each.strip())
             ),
             extracted_by="agent" if by_agent else None,
             created_at=now(),
@@ -80,7 +80,7 @@ def _named(dependency: str, graph: Graph) -> list[str]:
 
 
 def _claim(text: str) -> str:
-    insight = redact(printable(text)).strip()
+    insight = sanitised(text).strip()
     if not insight:
         raise FanoError("the claim is empty.")
     if fault := atomicity.fault(insight):

@@ -6,8 +6,8 @@ from itertools import chain, zip_longest
 from fano_git.core import atomicity
 from fano_git.core.chunk import CONFIDENCES, Chunk
 from fano_git.core.graph import Graph
-from fano_git.core.secrets import redact
-from fano_git.core.text import INVISIBLE, one_line, printable, shorten
+from fano_git.core.secrets import redact, sanitised
+from fano_git.core.text import INVISIBLE, one_line, shorten
 from fano_git.extract.proposal import Proposal, Proposals
 from fano_git.extract.tags import tag
 from fano_git.index.sidecar import Index
@@ -65,4 +65,4 @@ def _spelt_out(dependency: str, answer: Insights) -> str:
 
 
 def _safe(text: str) -> str:
-    return redact(printable(INVISIBLE.sub("", text)))
+    return sanitised(INVISIBLE.sub("", text))

@@ -3,8 +3,8 @@
 from fano_git.core import atomicity
 from fano_git.core.chunk import ID, NEUTRAL, Chunk, new_id
 from fano_git.core.errors import FanoError
-from fano_git.core.secrets import redact
-from fano_git.core.text import fingerprint, one_line, printable
+from fano_git.core.secrets import sanitised
+from fano_git.core.text import fingerprint, one_line
 from fano_git.core.thread import thread_id
 from fano_git.readers.conversation import Record
 from fano_git.store.fields import CHUNK_FIELDS, read_fields, text
@@ -48,4 +48,4 @@ def _safe(value: object) -> object:
         return [_safe(item) for item in value]
     if isinstance(value, dict):
         return {_safe(key): _safe(item) for key, item in value.items()}
-    return redact(printable(value)) if isinstance(value, str) else value
+    return sanitised(value) if isinstance(value, str) else value

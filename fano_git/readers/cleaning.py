@@ -6,7 +6,7 @@ from itertools import groupby
 
 from fano_git.core.errors import FanoError
 from fano_git.core.markdown import blank_code
-from fano_git.core.secrets import redact
+from fano_git.core.secrets import redact, sanitised
 from fano_git.core.text import printable, shorten
 from fano_git.core.thread import Exchange
 from fano_git.readers.conversation import Conversation, Message
@@ -62,7 +62,7 @@ def clean(conversation: Conversation) -> Conversation:
         ),
         created_at=created_at,
         updated_at=conversation.updated_at or max(times, default=created_at),
-        extraction_note=conversation.extraction_note and redact(printable(conversation.extraction_note)),
+        extraction_note=conversation.extraction_note and sanitised(conversation.extraction_note),
     )
 
 

@@ -11,8 +11,8 @@ from fano_git.core.document import paged
 from fano_git.core.errors import FanoError
 from fano_git.core.gists import TITLE_CHARACTERS, stated_title
 from fano_git.core.markdown import fenced
-from fano_git.core.secrets import redact
-from fano_git.core.text import printable, shorten
+from fano_git.core.secrets import sanitised
+from fano_git.core.text import shorten
 from fano_git.readers import html
 from fano_git.store import document_file, fields, files, front_matter
 from fano_git.store.git import Git
@@ -65,13 +65,13 @@ def read(path: Path) -> Content:
         found = Content(*html.page(path.read_bytes()))
     else:
         found = _text(files.decode(path.read_bytes()), kinds)
-    text = document_file.content(redact(printable(found.text)))
+    text = document_file.content(sanitised(found.text))
     if not text:
         raise Empty("there is no text in this file.")
     if len(text) > MAX_TEXT_BYTES:
         raise FanoError(f"a document is limited to {MAX_TEXT_BYTES:,} characters. Split it.")
-    title = shorten(redact(printable(found.title)), TITLE_CHARACTERS) or stated_title(text)
-    return Content(text, title, tuple(redact(printable(tag)) for tag in found.tags[:50]))
+    title = shorten(sanitised(found.title), TITLE_CHARACTERS) or stated_title(text)
+    return Content(text, title, tuple(sanitised(tag) for tag in found.tags[:50]))
 
 
 def is_pdf(path: Path) -> bool:

@@ -1,6 +1,7 @@
 """Recognising each record of a JSON or YAML file, so that one bad conversation costs only itself."""
 
 from collections.abc import Iterable, Iterator
+from posixpath import basename
 from typing import TypeAlias
 
 from fano_git.core.chunk import Chunk
@@ -99,6 +100,6 @@ def _name(source: str, number: int, record: Record) -> str:
 
 
 def _advice(source: str) -> str:
-    if "manifest-" in source.rpartition("/")[2]:
+    if "manifest-" in basename(source):
         return "this is Claude.ai's list of downloads. Fetch conversations-000.zip from it and import that."
     return "this holds no conversation or claim in a format that fano knows. The docs list the formats."

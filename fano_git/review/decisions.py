@@ -11,8 +11,8 @@ from fano_git.core.chunk import BLESSED, DISCARD, INTERESTING, Chunk, Review
 from fano_git.core.errors import FanoError
 from fano_git.core.graph import Graph
 from fano_git.core.links import Links
-from fano_git.core.secrets import redact
-from fano_git.core.text import one_line, printable
+from fano_git.core.secrets import sanitised
+from fano_git.core.text import one_line
 from fano_git.core.wording import overlap, wording
 from fano_git.review.state import State
 from fano_git.store.repository import Chunks, Repository, updated_text
@@ -89,7 +89,7 @@ class Reviewer:
         return draft.result
 
     def reword(self, name: str, text: str) -> Decision:
-        insight = redact(printable(text)).strip()
+        insight = sanitised(text).strip()
         with self._deciding(name) as draft:
             chunk = draft.chunk
             if fault := (
@@ -153,7 +153,7 @@ class Reviewer:
         if rating is None:
             reviews.pop(reviewer, None)
         elif reason or reviewer not in reviews or reviews[reviewer].rating != rating:
-            reviews[reviewer] = Review(reviewer, rating, one_line(redact(printable(reason or ""))) or None)
+            reviews[reviewer] = Review(reviewer, rating, one_line(sanitised(reason or "")) or None)
         return chunk._replace(reviews=tuple(reviews.values()))
 
     def _set_rating(self, links: Links, chunk: Chunk, rating: str | None) -> None:

@@ -17,7 +17,7 @@ from fano_git.core.thread import Thread, steps
 from fano_git.store import chunk_file, document_file, files, front_matter, snapshot, thread_file, tree_files
 from fano_git.store.cache import Cache
 from fano_git.store.git import Git, GitError
-from fano_git.store.snapshot import Snapshot, is_markdown
+from fano_git.store.snapshot import Snapshot, has_markdown_suffix, is_markdown
 from fano_git.store.transaction import Transaction, require_direct
 
 if TYPE_CHECKING:
@@ -189,9 +189,7 @@ class Repository:
         if source is None:
             return self.now().threads
         blobs = {path: blob for path, blob in source.blobs.items() if is_markdown(path)}
-        found = Threads(
-            {}, [path for path in source.blobs if not path.lower().endswith((".md", ".markdown"))], []
-        )
+        found = Threads({}, [path for path in source.blobs if not has_markdown_suffix(path)], [])
         for path, (fields, faults) in self.cache("threads").lookup(blobs, source.read, _read_thread).items():
             found.findings.extend(Finding(path, line, "front-matter", "error", text) for line, text in faults)
             if fields is None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from fano_git.core.document import parent
 from fano_git.core.text import fingerprint
 from fano_git.store import files
 from fano_git.store.cache import blob_id
@@ -85,7 +86,7 @@ class WorkingTree:
         self._known, self._doubtful, self._last = known, doubtful, None
 
     def _blob(self, path: str) -> str:
-        knowledge = path.lower().endswith((".md", ".markdown")) and "/." not in path
+        knowledge = has_markdown_suffix(path) and "/." not in path
         return blob_id(files.read(self._root, path)) if knowledge else ""
 
 
@@ -104,9 +105,9 @@ def _listed(git: Git, records: list[str], column: int) -> Snapshot:
 
 def _real_files(root: Path, paths: set[str]) -> Iterator[str]:
     """A symbolic link that came with a clone could lead anywhere, so none is followed."""
-    direct = {parent for parent in {path.rpartition("/")[0] for path in paths} if is_direct(root, parent)}
+    direct = {folder for folder in set(map(parent, paths)) if is_direct(root, folder)}
     for path in paths:
-        if path.rpartition("/")[0] in direct and (root / path).is_file() and not (root / path).is_symlink():
+        if parent(path) in direct and (root / path).is_file() and not (root / path).is_symlink():
             yield path
 
 
@@ -115,10 +116,13 @@ def is_direct(root: Path, path: str) -> bool:
     return (root / path).resolve() == root / path
 
 
+def has_markdown_suffix(path: str) -> bool:
+    return path.lower().endswith((".md", ".markdown"))
+
+
 def is_markdown(path: str) -> bool:
     """A README explains its folder, and is no part of the knowledge."""
-    lowered = path.lower()
-    return lowered.endswith((".md", ".markdown")) and not lowered.endswith("/readme.md")
+    return has_markdown_suffix(path) and not path.lower().endswith("/readme.md")
 
 
 def _visible(blobs: dict[str, str]) -> dict[str, str]:

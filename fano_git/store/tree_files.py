@@ -1,5 +1,7 @@
 """Reading the trees from their directories, and writing a new layout back."""
 
+from posixpath import basename
+
 from fano_git.core.document import TREES, Document, Folder, folder_of, parent
 from fano_git.core.errors import FanoError, Finding
 from fano_git.core.layout import Layout
@@ -8,16 +10,16 @@ from fano_git.core.text import fingerprint
 from fano_git.store import document_file, files
 from fano_git.store.cache import Cache
 from fano_git.store.document_file import README
-from fano_git.store.snapshot import Snapshot, is_markdown
+from fano_git.store.snapshot import Snapshot, has_markdown_suffix, is_markdown
 from fano_git.store.transaction import Transaction
 
 
 def read(source: Snapshot, cache: Cache) -> Library:
     library = Library()
     inside = {path: blob for path, blob in source.blobs.items() if folder_of(path)}
-    for folder in {folder_of(path) for path in inside if path.lower().endswith((".md", ".markdown"))}:
+    for folder in {folder_of(path) for path in inside if has_markdown_suffix(path)}:
         while folder and folder not in library.folders:
-            library.folders[folder] = Folder(folder, folder.rpartition("/")[2].replace("-", " "))
+            library.folders[folder] = Folder(folder, basename(folder).replace("-", " "))
             folder = parent(folder)
     readmes = [path for path in inside if path.endswith(f"/{README}")]
     for path, data in zip(readmes, source.read(readmes), strict=True):
@@ -54,7 +56,7 @@ def save(layout: Layout, transaction: Transaction) -> None:
     }
     for name, document in layout.documents.items():
         names = [
-            document.path.rpartition("/")[2],
+            basename(document.path),
             document_file.name_for(document),
             f"{fingerprint(name)}.md",
         ]

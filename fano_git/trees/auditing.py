@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from fano_git.core import dogma, gists
 from fano_git.core.document import Document, parent, tree_of
 from fano_git.core.errors import FanoError, count
-from fano_git.core.layout import Layout, folder_name, is_inbox, is_within
+from fano_git.core.layout import Layout, default_gist, folder_name, is_inbox, is_within
 from fano_git.core.library import Library
+from fano_git.core.outline import summary, summary_at
 from fano_git.core.progress import Progress
 from fano_git.core.settings import Settings, Tree
 from fano_git.llm.council import Council
@@ -24,7 +25,7 @@ from fano_git.readers.documents import is_document
 from fano_git.store.repository import Repository
 from fano_git.store.snapshot import is_markdown
 from fano_git.trees import arranging, clusters, likeness, plan
-from fano_git.trees.placing import SURE, Placer, summary
+from fano_git.trees.placing import SURE, Placer
 from fano_git.trees.plan import Action
 
 if TYPE_CHECKING:
@@ -155,7 +156,7 @@ class Auditor:
         if not (self.council and nodes):
             return
         lines = [
-            f"Folder {parent(node)}/{summary(layout.folders[node])}"
+            f"Folder {summary_at(node, layout.folders[node])}"
             if isinstance(node, str)
             else f"Document: {node.title}"
             for node in nodes
@@ -207,7 +208,7 @@ class Auditor:
             title = next(
                 title for title in titles if f"{under}/{folder_name(title)}" not in self._layout.folders
             )
-            gist = f"Documents about {', '.join(words)}."
+            gist = default_gist(", ".join(words))
             self._propose(Action("cluster", under, tuple(documents[row].id for row in rows), title, gist))
 
     def _folders(self, tree: Tree) -> None:
@@ -223,7 +224,7 @@ class Auditor:
                 continue
             if not folder.gist:
                 self._found("missing-content", path, "has no gist.")
-                gist = f"Documents about {folder.title}." if "/" in path else tree.organizing_principle
+                gist = default_gist(folder.title) if "/" in path else tree.organizing_principle
                 self._propose(Action("describe", path, gist=gist))
             if not layout.may_branch(parent(path)):
                 self._found("tree-rule", path, "is deeper than `ingestion.max_depth`. Move it up.")

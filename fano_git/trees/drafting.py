@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from itertools import pairwise
+from posixpath import basename
 
 from fano_git.core import fragments, gists
 from fano_git.core.document import Document, Fragment
@@ -46,6 +47,6 @@ def _proposed(text: str, council: Council, principle: str) -> tuple[Fragment, ..
 
 def _from_name(source: str) -> str:
     """A program keeps its whole name."""
-    name = source.rpartition("/")[2]
+    name = basename(source)
     stem = re.sub(r"(?i)\.(?:md|markdown|txt|text|rst|html?|pdf)$", "", name)
     return shorten(name if stem == name else re.sub(r"[_-]+", " ", stem), gists.TITLE_CHARACTERS) or name

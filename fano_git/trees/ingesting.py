@@ -10,9 +10,9 @@ from fano_git.core.document import Document, Fragment, sha256, tree_of
 from fano_git.core.dogma import breaches
 from fano_git.core.errors import FanoError, count
 from fano_git.core.progress import Progress
-from fano_git.core.secrets import redact
+from fano_git.core.secrets import sanitised
 from fano_git.core.settings import Settings
-from fano_git.core.text import one_line, printable
+from fano_git.core.text import one_line
 from fano_git.llm.council import Council
 from fano_git.readers import documents
 from fano_git.readers.conversation import Skipped
@@ -134,7 +134,7 @@ class Ingester:
                     self._origins.note(place, Origin(stored.id, digest, content))
                     self._unchanged(stored, name)
                 else:
-                    source = one_line(redact(printable(name)))
+                    source = one_line(sanitised(name))
                     document = Document("", title, source=source, sha256=content, tags=tags, text=text)
                     yield Incoming(place, digest, document)
             except documents.Empty as error:

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from fano_git.core.document import Document, Folder, parent, tree_of
+from fano_git.core.document import Document, parent, tree_of
 from fano_git.core.dogma import forbidden
 from fano_git.core.errors import FanoError
 from fano_git.core.layout import Layout, folder_name, is_inbox
+from fano_git.core.outline import summary, summary_at
 from fano_git.core.settings import Tree
 from fano_git.index.embedders import Vectors
 from fano_git.llm.council import Council
@@ -105,7 +106,7 @@ class Placer:
         layout, names = self._layout, {tree.id for tree in trees}
         made = [path for path in layout.folders if path not in self._leaves and not is_inbox(path)]
         paths = [*likely, *(path for path in made if layout.has_room(path) and tree_of(path) in names)]
-        listed = [f"{parent(path)}/{summary(layout.folders[path])}" for path in paths]
+        listed = [summary_at(path, layout.folders[path]) for path in paths]
         principle = " ".join(f"{tree.id}: {tree.organizing_principle}" for tree in trees)
         said = curation.propose_placement(council, document.title, document.gist, listed, principle)
         if said.folder is not None:
@@ -126,7 +127,3 @@ class Placer:
                 if self._layout.has_room(path := self._layout.make(tree.id, title)):
                     return Placement(path, confidence, reason)
         return None
-
-
-def summary(node: Document | Folder) -> str:
-    return f"{node.title}: {node.gist}"

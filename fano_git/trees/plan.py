@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from posixpath import basename
 from typing import Literal, NamedTuple
 
 from fano_git.core.document import TREES, Document, parent, sha256
@@ -108,7 +109,7 @@ def state_of(contents: Contents) -> str:
 
 def _adopted(path: str, repository: Repository, settings: Settings) -> Document:
     text, title, tags = documents.read(repository.root / path)
-    source, name = path.rpartition("/")[2], f"doc_{fingerprint(path, text)}"
+    source, name = basename(path), f"doc_{fingerprint(path, text)}"
     document = Document(name, title, "", source, sha256(text), None, "editable", tags, text=text, path=path)
     return drafting.completed(document, settings, "", None)
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from pathlib import Path
+from posixpath import basename
 from typing import NamedTuple
 
 from fano_git.core.document import Document
@@ -27,7 +28,7 @@ class Versions:
         self._superseded: set[str] = set()
         self._namesakes = defaultdict(list)
         for each in stored.values():
-            self._namesakes[each.source.rpartition("/")[2]].append(each)
+            self._namesakes[basename(each.source)].append(each)
 
     def predecessor(self, incoming: Incoming) -> Document | None:
         """A name proves nothing: every project has a README. Nor does a path such as `download.pdf`."""

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from fano_git.core.secrets import redact
-from fano_git.core.text import one_line, printable, shorten
+from fano_git.core.secrets import sanitised
+from fano_git.core.text import one_line, shorten
 from fano_git.llm import budget
 from fano_git.llm.failures import WrongShape
 
@@ -21,7 +21,7 @@ Number = Annotated[int, BeforeValidator(_digits)]
 Numbers = Annotated[list[Number], Field(json_schema_extra={"maxItems": 8})]
 Remark = Annotated[
     str,
-    BeforeValidator(lambda value: shorten(redact(printable(str(value or ""))), 300)),
+    BeforeValidator(lambda value: shorten(sanitised(str(value or "")), 300)),
     Field(json_schema_extra={"maxLength": 300}),
 ]
 
@@ -43,4 +43,4 @@ def line(reply: str, limit: int) -> str:
     )
     if not re.search(r"\w", first := bare.strip().partition("\n\n")[0].strip('"“”*#` \n')):
         raise WrongShape(reply)
-    return shorten(redact(printable(first)), limit)
+    return shorten(sanitised(first), limit)
