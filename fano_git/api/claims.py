@@ -14,7 +14,8 @@ from fano_git.core.chunk import Chunk, parse_rating
 from fano_git.core.errors import FanoError, Finding
 from fano_git.core.links import Links
 from fano_git.core.times import parse_time
-from fano_git.store.repository import Chunks, Repository, ThreadEntry, Threads
+from fano_git.store.listings import Chunks, ThreadEntry, Threads
+from fano_git.store.repository import Repository
 
 if TYPE_CHECKING:
     from fano_git.answer.context import Context

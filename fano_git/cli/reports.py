@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from fano_git.extract.job import Extraction, Outcome
     from fano_git.github.proposing import Proposed
     from fano_git.readers.conversation import Skipped
-    from fano_git.store.repository import Threads
+    from fano_git.store.listings import Threads
 
 _MOST_LISTED = 5
 

@@ -18,7 +18,8 @@ from fano_git.readers import sources
 from fano_git.readers.conversation import Conversation, Skipped
 from fano_git.store import chunk_file, snapshot, thread_file
 from fano_git.store.cache import blob_id
-from fano_git.store.repository import Repository, Threads
+from fano_git.store.listings import Threads
+from fano_git.store.repository import Repository
 from fano_git.store.transaction import Transaction
 
 

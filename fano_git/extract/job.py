@@ -17,8 +17,9 @@ from fano_git.extract.gate import Gate
 from fano_git.extract.proposal import Dropped, Proposals
 from fano_git.extract.source import Source
 from fano_git.index.sidecar import Index
-from fano_git.store import chunk_file
-from fano_git.store.repository import Repository, ThreadEntry, as_source, updated_source
+from fano_git.store import chunk_file, source_file
+from fano_git.store.listings import ThreadEntry
+from fano_git.store.repository import Repository
 
 _BATCH_CHARACTERS = 5_000_000
 
@@ -92,13 +93,13 @@ class Job:
             extracted = 0
             for source, proposals in proposed:
                 text = transaction.read(source.thread.path)
-                thread = as_source(source.thread.path, text)
+                thread = source_file.parse(source.thread.path, text)
                 if thread.exchanges_extracted != source.thread.exchanges_extracted:
                     continue  # another run has extracted it meanwhile
                 made = self._admit(source, proposals, gate, links)
                 note = None if made or thread.id in fruitful else _no_insights(source, proposals)
                 if (marked := _marked(thread, source, note)) != thread:
-                    transaction.write(source.thread.path, updated_source(text, marked))
+                    transaction.write(source.thread.path, source_file.mark_extracted(text, marked))
                 self.result.threads.append(Outcome(thread.id, thread.topic, len(made), note))
                 new += made
                 extracted += 1

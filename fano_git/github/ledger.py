@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fano_git.core.thread import Thread, steps
 from fano_git.github.origin import Origin
 from fano_git.github.rest import PullRequest
-from fano_git.store.repository import ThreadEntry
+from fano_git.store.listings import ThreadEntry
 
 PREFIX = "fano/extract-"
 _COVER = re.compile(r"^Fano-Covers: (\S+) (\d+) (\w+)\r?$", re.MULTILINE)

@@ -18,7 +18,8 @@ from fano_git.github.origin import Origin, excerpt
 from fano_git.github.rest import GitHub
 from fano_git.readers.conversation import Skipped
 from fano_git.review.state import State
-from fano_git.store.repository import Repository, ThreadEntry
+from fano_git.store.listings import ThreadEntry
+from fano_git.store.repository import Repository
 
 _MOST_THREADS = 100  # GitHub shows no diff of over 300 files
 

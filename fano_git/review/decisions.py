@@ -15,7 +15,9 @@ from fano_git.core.secrets import sanitised
 from fano_git.core.text import one_line
 from fano_git.core.wording import overlap, wording
 from fano_git.review.state import State
-from fano_git.store.repository import Chunks, Repository, updated_text
+from fano_git.store import chunk_file
+from fano_git.store.listings import Chunks
+from fano_git.store.repository import Repository
 
 if TYPE_CHECKING:
     from fano_git.index.sidecar import Index
@@ -139,7 +141,7 @@ class Reviewer:
                 raise FanoError(f"this would close a cycle: {circle}. Remove one of the links first.")
             for chunk in draft.links.changed.values():
                 if chunk != before.chunks[chunk.id]:
-                    transaction.write(chunk.path, updated_text(transaction.read(chunk.path), chunk))
+                    transaction.write(chunk.path, chunk_file.update(transaction.read(chunk.path), chunk))
             for gone in before.chunks.keys() - after.chunks.keys():
                 transaction.delete(before.chunks[gone].path)
             if draft.relies_on:

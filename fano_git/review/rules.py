@@ -14,7 +14,7 @@ from fano_git.core.graph import Graph
 from fano_git.core.hedges import hedge_in
 from fano_git.core.text import normalise, shorten
 from fano_git.review.state import State, owed_stamp
-from fano_git.store.repository import as_source
+from fano_git.store import source_file
 
 
 class Issue(NamedTuple):
@@ -176,7 +176,9 @@ def quotes(state: State, chunks: list[Chunk]) -> Iterator[Issue]:
                 by_thread[source.source_thread_id].append((chunk, source))
     for thread_id, citing in by_thread.items():
         entry = state.sources.get(thread_id)
-        exchanges = as_source(entry.path, state.texts([entry.path])[entry.path]).exchanges if entry else ()
+        exchanges = (
+            source_file.parse(entry.path, state.texts([entry.path])[entry.path]).exchanges if entry else ()
+        )
         # A new version of a document may have the same words on another page.
         renumbered = thread_id in state.library.documents
         said = [normalise(f"{exchange.prompt}\n{exchange.reply}") for exchange in exchanges]

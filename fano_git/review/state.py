@@ -1,5 +1,6 @@
 """The repository at one moment: on disk, staged, or in a commit."""
 
+from contextlib import suppress
 from functools import cached_property
 from typing import Self
 
@@ -57,16 +58,17 @@ class State(Contents):
 
     def lines(self, places: list[tuple[str, str]]) -> list[int]:
         """The line of each key in each file. The key "" is the claim."""
-        documents = {}
+        parsed = {}
         for path, text in self.texts(sorted({path for path, _ in places})).items():
-            try:
-                documents[path] = front_matter.parse(text)
-            except FanoError:  # it changed on disk since it was listed
-                continue
-        return [
-            1 if path not in documents else documents[path].line(key) if key else documents[path].body_line
-            for path, key in places
-        ]
+            with suppress(FanoError):  # it changed on disk since it was listed
+                parsed[path] = front_matter.parse(text)
+
+        def line(path: str, key: str) -> int:
+            if path not in parsed:
+                return 1
+            return parsed[path].line(key) if key else parsed[path].body_line
+
+        return [line(path, key) for path, key in places]
 
 
 def owed_stamp(chunk: Chunk, earlier: list[State]) -> str | None:

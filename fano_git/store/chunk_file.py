@@ -7,7 +7,7 @@ from fano_git.core.errors import FanoError
 from fano_git.core.text import id_digest, slug
 from fano_git.store import editing, front_matter
 from fano_git.store.fields import CHUNK_FIELDS, read_fields
-from fano_git.store.front_matter import Block, Commented, Document
+from fano_git.store.front_matter import Block, Commented, MarkdownFile
 
 FOLDER = "knowledge/chunks"
 
@@ -18,23 +18,23 @@ _SYNONYMS = {"depends": "depends_on", "dependencies": "depends_on", "rated": "ra
 _OTHER_WORDS = {"review", "reviewer", "assumes"}
 
 
-def parse(document: Document) -> Chunk:
-    _reject_misspelt_keys(document)
-    fields = read_fields(CHUNK_FIELDS, document.value, document.line)
+def parse(file: MarkdownFile) -> Chunk:
+    _reject_misspelt_keys(file)
+    fields = read_fields(CHUNK_FIELDS, file.value, file.line)
     if "id" not in fields:
-        raise FanoError("no `id`. Add one that no other chunk has.", line=document.line("id"))
-    insight = document.body.replace("\r\n", "\n").strip()
+        raise FanoError("no `id`. Add one that no other chunk has.", line=file.line("id"))
+    insight = file.body.replace("\r\n", "\n").strip()
     if not fields.get("monolithic"):
         insight = _COMMENT_LINE.sub("", insight).strip() if "<!--" in insight else insight
         insight = insight[title.end() :] if (title := _TITLE.match(insight)) else insight
     if not insight:
-        raise FanoError("no claim. Write it below the front-matter.", line=document.body_line)
+        raise FanoError("no claim. Write it below the front-matter.", line=file.body_line)
     return Chunk(insight, **fields)
 
 
-def _reject_misspelt_keys(document: Document) -> None:
+def _reject_misspelt_keys(file: MarkdownFile) -> None:
     """Read without its `depend_on`, a chunk would look more solid than it is."""
-    for key in sorted(document.nodes.keys() - CHUNK_FIELDS.keys() - _OTHER_WORDS):
+    for key in sorted(file.nodes.keys() - CHUNK_FIELDS.keys() - _OTHER_WORDS):
         from rapidfuzz.distance import OSA
 
         near = (
@@ -43,7 +43,7 @@ def _reject_misspelt_keys(document: Document) -> None:
             if key[:1] == known[0] and OSA.distance(key, known) <= 1 + len(known) // 14
         )
         if meant := _SYNONYMS.get(key) or next(near, None):
-            raise FanoError(f"`{key}` has no effect. Did you mean `{meant}`?", line=document.line(key))
+            raise FanoError(f"`{key}` has no effect. Did you mean `{meant}`?", line=file.line(key))
 
 
 def render(chunk: Chunk) -> str:
@@ -54,22 +54,29 @@ def render(chunk: Chunk) -> str:
 
 def update(text: str, chunk: Chunk) -> str:
     """The file's text with only those entries changed in which `chunk` differs from it."""
-    document = front_matter.parse(text)
-    old = parse(document)
+    try:
+        return _updated(text, chunk)
+    except FanoError as error:
+        raise FanoError(error.message, chunk.path, error.line) from None
+
+
+def _updated(text: str, chunk: Chunk) -> str:
+    file = front_matter.parse(text)
+    old = parse(file)
     changed = [key for key in _ORDER if getattr(chunk, key) != getattr(old, key)]
-    changes = {key: _as_typed(_written(chunk, key), key, chunk, document) for key in changed}
+    changes = {key: _as_typed(_written(chunk, key), key, chunk, file) for key in changed}
     # Left in place, the key comes back exactly as it was when a fallen foundation is blessed again.
     if "depends_on" in changes and chunk.weakened_by:
         changes["depends_on"] = chunk.depends_on
     text = editing.edit(text, changes, _ORDER)
     if chunk.insight != old.insight:
-        before, was, after = document.body.replace("\r\n", "\n").rpartition(old.insight)
+        before, was, after = file.body.replace("\r\n", "\n").rpartition(old.insight)
         body = (
             before + chunk.insight + after
             if was
             else f"{chunk.insight}\n{''.join(_COMMENT_LINE.findall(after))}"
         )
-        text = text.removesuffix(document.body) + body.replace("\n", document.line_end)
+        text = text.removesuffix(file.body) + body.replace("\n", file.line_end)
     return text
 
 
@@ -81,9 +88,9 @@ def path_for(chunk: Chunk, folder: str | None = None) -> str:
     return f"{FOLDER}/{folder}/{slug(chunk.insight) or 'claim'}-{ending}.md"
 
 
-def _as_typed(written: object, key: str, chunk: Chunk, document: Document) -> object:
+def _as_typed(written: object, key: str, chunk: Chunk, file: MarkdownFile) -> object:
     """A list whose surviving items are as the file has them, with any keys of the user's own."""
-    typed = document.value(key)
+    typed = file.value(key)
     if not isinstance(written, Block) or not isinstance(typed, list | dict):
         return written
     items = typed if isinstance(typed, list) else [{name: value} for name, value in typed.items()]

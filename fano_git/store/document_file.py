@@ -56,14 +56,12 @@ def parse(text: str) -> Document:
     found = fields.read_fields(_FIELDS, file.value, file.line)
     if "id" not in found:
         raise FanoError("no `id`. Restore it from git's history.", line=file.line("id"))
-    document = Document(
-        **{"title": "", "edit_mode": "readonly" if "sha256" in found else "editable", **found},
-        text=content(file.body),
-    )
-    starts = [fragment.start for fragment in document.fragments]
+    defaults: dict[str, Any] = {"title": "", "edit_mode": "readonly" if "sha256" in found else "editable"}
+    document = Document(**defaults | found, text=content(file.body))
     if sha256(document.text) != document.sha256:
         return document._replace(edited=True, fragments=fragments.by_structure(document.text))
-    if starts and (starts[0] or starts != sorted(set(starts)) or starts[-1] >= len(document.text)):
+    starts = [fragment.start for fragment in document.fragments]
+    if starts and (starts[0] != 0 or starts != sorted(set(starts)) or starts[-1] >= len(document.text)):
         message = "the fragments must start at 0 and rise, within the text. Mend them, or delete the list."
         raise FanoError(message, line=file.line("fragments"))
     return document

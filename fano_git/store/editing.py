@@ -16,20 +16,20 @@ _COMMENT = re.compile(r"(?:^\s*|(?<!\s)\s+)#.*")
 def edit(text: str, changes: Mapping[str, object], order: Sequence[str]) -> str:
     """Set keys, or remove those set to None. A new key goes after its nearest predecessor in `order`."""
     for key, value in changes.items():
-        document = parse(text)
-        lines = _LINE.findall(document.yaml_text)
-        if key in document.nodes:
-            first, last = extent(*document.nodes[key])
-            repaired = [line.rstrip("\r\n") for line in _LINE.findall(repair(document.yaml_text))]
-            new = _rewrite(repaired, *document.nodes[key], value)
+        file = parse(text)
+        lines = _LINE.findall(file.yaml_text)
+        if key in file.nodes:
+            first, last = extent(*file.nodes[key])
+            repaired = [line.rstrip("\r\n") for line in _LINE.findall(repair(file.yaml_text))]
+            new = _rewrite(repaired, *file.nodes[key], value)
         else:
-            earlier = [name for name in order[: order.index(key)] if name in document.nodes]
-            first = last = extent(*document.nodes[earlier[-1]])[1] if earlier else 0
-            margin = next((" " * name.start_mark.column for name, _ in document.nodes.values()), "")
+            earlier = [name for name in order[: order.index(key)] if name in file.nodes]
+            first = last = extent(*file.nodes[earlier[-1]])[1] if earlier else 0
+            margin = next((" " * name.start_mark.column for name, _ in file.nodes.values()), "")
             new = [] if value is None else [margin + line for line in entry_lines(key, value)]
-        line_end = "\r\n" if text[: document.start].endswith("\r\n") else "\n"
+        line_end = "\r\n" if text[: file.start].endswith("\r\n") else "\n"
         lines[first:last] = [line.replace(yamls.QUESTION_MARK, "?") + line_end for line in new]
-        text = text[: document.start] + "".join(lines) + text[document.start + len(document.yaml_text) :]
+        text = text[: file.start] + "".join(lines) + text[file.start + len(file.yaml_text) :]
     return text
 
 

@@ -46,7 +46,7 @@ _HANDLER = _Handler()
 
 
 @dataclass(frozen=True)
-class Document:
+class MarkdownFile:
     text: str
     body: str
     start: int  # offset of the YAML in `text`
@@ -96,7 +96,7 @@ def split(text: str) -> tuple[int, str, str] | None:
     return len(text) - len(rest) + rest.index("\n") + 1, yaml_text, body
 
 
-def parse(text: str) -> Document:
+def parse(text: str) -> MarkdownFile:
     if len(text) > MAX_FILE_CHARACTERS:
         raise FanoError(f"a chunk or thread is limited to {MAX_FILE_CHARACTERS:,} characters. Split it.")
     if ("<<<<<<<" in text or ">>>>>>>" in text) and (conflict := _CONFLICT.search(text)):
@@ -123,7 +123,7 @@ def parse(text: str) -> Document:
             message = f"`{name}` appears twice. Keep one." if name else "a key must be a word."
             raise FanoError(message, line=first_line + key.start_mark.line)
         nodes[name] = key, value
-    return Document(text, body, start, yaml_text, nodes)
+    return MarkdownFile(text, body, start, yaml_text, nodes)
 
 
 def repair(yaml_text: str) -> str:

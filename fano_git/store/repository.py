@@ -1,89 +1,37 @@
 """A knowledge repository: its settings, chunks, threads and trees, and the lock under which they change."""
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
 from fano_git.core.chunk import Chunk
 from fano_git.core.document import TREES, Document, Folder
 from fano_git.core.errors import FanoError, Finding
-from fano_git.core.graph import Graph, complete_id
 from fano_git.core.library import Library
-from fano_git.core.thread import Thread, steps
-from fano_git.store import chunk_file, document_file, files, front_matter, snapshot, thread_file, tree_files
+from fano_git.core.thread import Thread
+from fano_git.store import (
+    chunk_file,
+    document_file,
+    files,
+    listings,
+    snapshot,
+    source_file,
+    thread_file,
+    tree_files,
+)
 from fano_git.store.cache import Cache
 from fano_git.store.git import Git, GitError
-from fano_git.store.snapshot import Snapshot, has_markdown_suffix, is_markdown
+from fano_git.store.listings import Chunks, ThreadEntry, Threads
+from fano_git.store.snapshot import Snapshot
 from fano_git.store.transaction import Transaction, require_direct
 
 if TYPE_CHECKING:
     from fano_git.core.settings import Settings
 
 SETTINGS = "knowledge/fano.yaml"
-_CLAIMED_ID = re.compile(rb"^id:[ \t]*[\"']?([\w.-]+)", re.MULTILINE | re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Chunks:
-    """Every chunk file of one snapshot."""
-
-    files: list[Chunk]
-    findings: list[Finding]
-    unreadable: dict[str, str]  # the id that each unreadable file seems to have, by path
-
-    @cached_property
-    def graph(self) -> Graph:
-        return Graph(self.files)
-
-    def find(self, name: str) -> Chunk:
-        """Like `Graph.find`, but a chunk whose file is broken is reported as that, and not as missing."""
-        for finding in self.findings:
-            if self.unreadable.get(finding.path) == name:
-                raise finding.as_error()
-        return self.graph.find(name)
-
-
-class _Unreadable(NamedTuple):
-    id: str
-    line: int
-    message: str
-
-
-class ThreadEntry(NamedTuple):
-    """What is known of a thread without holding its messages."""
-
-    id: str
-    topic: str
-    exchanges: int
-    answered: int
-    extracted: int
-    waiting: bool
-    steps: tuple[str, ...]
-    path: str
-
-    @classmethod
-    def of(cls, thread: Thread) -> "ThreadEntry":
-        counts = len(thread.exchanges), thread.answered, thread.exchanges_extracted
-        return cls(thread.id, thread.topic, *counts, thread.waiting, steps(thread.exchanges), thread.path)
-
-
-@dataclass(frozen=True)
-class Threads:
-    entries: dict[str, ThreadEntry]
-    dropped: list[str]  # files that someone put in the folder, which `extract` adopts
-    findings: list[Finding]
-
-    def find(self, name: str) -> ThreadEntry:
-        """By id, by the start of an id, or by file name."""
-        by_file = [entry for entry in self.entries.values() if Path(name).name == Path(entry.path).name]
-        hint = "`fano list --threads` shows them"
-        return (
-            by_file[0] if by_file else self.entries[complete_id(name, self.entries, "raw_", "thread", hint)]
-        )
 
 
 @dataclass
@@ -95,15 +43,15 @@ class Contents:
 
     @cached_property
     def chunks(self) -> Chunks:
-        return self.repository.chunks(self.files.within(chunk_file.FOLDER))
+        return listings.chunks(self.files.within(chunk_file.FOLDER), self.repository.cache("chunks"))
 
     @cached_property
     def threads(self) -> Threads:
-        return self.repository.threads(self.files.within(thread_file.FOLDER))
+        return listings.threads(self.files.within(thread_file.FOLDER), self.repository.cache("threads"))
 
     @cached_property
     def library(self) -> Library:
-        return self.repository.library(self.files.within(TREES))
+        return tree_files.read(self.files.within(TREES), self.repository.cache("documents"))
 
     @property
     def findings(self) -> list[Finding]:
@@ -172,37 +120,14 @@ class Repository:
             self._contents = Contents(self, found)
         return self._contents
 
-    def chunks(self, source: Snapshot | None = None) -> Chunks:
-        if source is None:
-            return self.now().chunks
-        blobs = {path: blob for path, blob in source.blobs.items() if is_markdown(path)}
-        found = Chunks([], [], {})
-        for path, read in self.cache("chunks").lookup(blobs, source.read, _read_chunk).items():
-            if isinstance(read, _Unreadable):
-                found.unreadable[path] = read.id
-                found.findings.append(Finding(path, read.line, "front-matter", "error", read.message))
-            else:
-                found.files.append(Chunk._make((*read, path)))
-        return found
+    def chunks(self) -> Chunks:
+        return self.now().chunks
 
-    def threads(self, source: Snapshot | None = None) -> Threads:
-        if source is None:
-            return self.now().threads
-        blobs = {path: blob for path, blob in source.blobs.items() if is_markdown(path)}
-        found = Threads({}, [path for path in source.blobs if not has_markdown_suffix(path)], [])
-        for path, (fields, faults) in self.cache("threads").lookup(blobs, source.read, _read_thread).items():
-            found.findings.extend(Finding(path, line, "front-matter", "error", text) for line, text in faults)
-            if fields is None:
-                found.dropped.extend([] if faults else [path])
-            elif (entry := ThreadEntry._make((*fields, path))).id in found.entries:
-                message = f"{found.entries[entry.id].path} has the same id. Delete one of the two."
-                found.findings.append(Finding(path, 2, "duplicate-id", "error", message))
-            else:
-                found.entries[entry.id] = entry
-        return found
+    def threads(self) -> Threads:
+        return self.now().threads
 
-    def library(self, source: Snapshot | None = None) -> Library:
-        return tree_files.read(source, self.cache("documents")) if source else self.now().library
+    def library(self) -> Library:
+        return self.now().library
 
     def document(self, listed: Document) -> Document:
         """The document with its text."""
@@ -210,18 +135,19 @@ class Repository:
 
     def versions(self, blobs: Iterable[str]) -> dict[str, Chunk]:
         """The chunk in each of these objects of git's history that holds a readable one."""
-        found = self.chunks(Snapshot({f"{blob}.md": blob for blob in blobs if blob.strip("0")}, self.git))
+        objects = Snapshot({f"{blob}.md": blob for blob in blobs if blob.strip("0")}, self.git)
+        found = listings.chunks(objects, self.cache("chunks"))
         return {chunk.path.removesuffix(".md"): chunk._replace(path="") for chunk in found.files}
 
     def thread(self, entry: ThreadEntry | Document | Folder) -> Thread:
-        return as_source(entry.path, self.read(entry.path))
+        return source_file.parse(entry.path, self.read(entry.path))
 
     def read(self, path: str) -> str:
         return files.decode_exactly((self.root / path).read_bytes())
 
     def edit(self, chunks: Iterable[Chunk]) -> None:
         """Bring these chunks' files in line, in the working tree. The caller is in a transaction."""
-        updated = {chunk.path: updated_text(self.read(chunk.path), chunk) for chunk in chunks}
+        updated = {chunk.path: chunk_file.update(self.read(chunk.path), chunk) for chunk in chunks}
         for path, text in updated.items():
             files.replace(self.root / path, text.encode(), like=self.root / path)
 
@@ -249,40 +175,3 @@ class Repository:
         if self._journal.exists():
             with self.transaction():
                 pass
-
-
-def as_source(path: str, text: str) -> Thread:
-    """A thread, or a document as extraction reads it."""
-    source = document_file.parse(text).as_thread() if path.startswith(TREES) else thread_file.parse(text)
-    return source._replace(path=path)
-
-
-def updated_source(text: str, source: Thread) -> str:
-    if source.is_document:
-        return document_file.update(text, document_file.parse(text)._replace(chunks_extracted=True))
-    return thread_file.update(text, source)
-
-
-def updated_text(text: str, chunk: Chunk) -> str:
-    try:
-        return chunk_file.update(text, chunk)
-    except FanoError as error:
-        raise FanoError(error.message, chunk.path, error.line) from None
-
-
-def _read_chunk(data: bytes) -> tuple[Any, ...] | _Unreadable:
-    try:
-        return chunk_file.parse(front_matter.parse(files.decode_exactly(data)))[:-1]
-    except FanoError as error:
-        claimed = _CLAIMED_ID.search(data)
-        return _Unreadable(claimed[1].decode() if claimed else "", error.line, error.message)
-
-
-def _read_thread(data: bytes) -> tuple[tuple[Any, ...] | None, list[tuple[int, str]]]:
-    if not thread_file.is_thread(data.decode(errors="replace")):
-        return None, []
-    try:
-        thread = thread_file.parse(files.decode_exactly(data))
-    except FanoError as error:
-        return None, [(error.line, error.message)]
-    return ThreadEntry.of(thread)[:-1], []

@@ -1,15 +1,16 @@
 """The files of a folder as they are on disk, in the index or in a commit."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from fano_git.core.document import parent
 from fano_git.core.text import fingerprint
 from fano_git.store import files
-from fano_git.store.cache import blob_id
+from fano_git.store.cache import Cache, blob_id
 from fano_git.store.git import Git
 
 FOLDER = "knowledge"
@@ -37,6 +38,11 @@ class Snapshot:
         if self.root is None:
             return self.git.blobs([self.blobs[path] for path in paths])
         return (files.read(self.root, path) for path in paths)
+
+    def parsed(self, cache: Cache, parse: Callable[[bytes], Any]) -> dict[str, Any]:
+        """What `parse` makes of each Markdown file, by path."""
+        blobs = {path: blob for path, blob in self.blobs.items() if is_markdown(path)}
+        return cache.lookup(blobs, self.read, parse)
 
 
 class WorkingTree:

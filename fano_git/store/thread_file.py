@@ -10,7 +10,7 @@ from fano_git.core.text import id_digest, slug
 from fano_git.core.thread import Exchange, Thread
 from fano_git.store import editing, front_matter
 from fano_git.store.fields import THREAD_FIELDS, read_fields
-from fano_git.store.front_matter import Document
+from fano_git.store.front_matter import MarkdownFile
 
 FOLDER = "knowledge/threads"
 
@@ -37,11 +37,11 @@ def is_thread(text: str) -> bool:
 
 
 def parse(text: str) -> Thread:
-    document = front_matter.parse(text)
-    fields = read_fields(THREAD_FIELDS, document.value, document.line)
+    file = front_matter.parse(text)
+    fields = read_fields(THREAD_FIELDS, file.value, file.line)
     if "id" not in fields:
-        raise FanoError("no `id`. Restore it from git's history.", line=document.line("id"))
-    exchanges = tuple(_exchanges(document))
+        raise FanoError("no `id`. Restore it from git's history.", line=file.line("id"))
+    exchanges = tuple(_exchanges(file))
     fields.setdefault("exchanges_extracted", len(exchanges) if fields.get("chunks_extracted") else 0)
     return Thread(**{"topic": "", **fields}, exchanges=exchanges)
 
@@ -55,10 +55,10 @@ def update(text: str, thread: Thread) -> str:
     old = parse(text)
     changes = {key: getattr(thread, key) for key in _ORDER if getattr(thread, key) != getattr(old, key)}
     if thread.exchanges != old.exchanges:
-        document = front_matter.parse(text)
-        preface = _HEADING.split(document.body.replace("\r\n", "\n"), 1)[0].rstrip()
+        file = front_matter.parse(text)
+        preface = _HEADING.split(file.body.replace("\r\n", "\n"), 1)[0].rstrip()
         body = preface + "\n" * bool(preface) + _body(thread.exchanges) + "\n"
-        text = text.removesuffix(document.body) + body.replace("\n", document.line_end)
+        text = text.removesuffix(file.body) + body.replace("\n", file.line_end)
     return editing.edit(text, changes, _ORDER)
 
 
@@ -98,8 +98,8 @@ def _section(title: str, facts: dict[str, str], message: str) -> str:
     return f"\n## {title} <!-- fano{hidden} -->" + f"\n\n{escaped}{closing}" * bool(escaped)
 
 
-def _exchanges(document: Document) -> Iterator[Exchange]:
-    pieces = _HEADING.split(document.body.replace("\r\n", "\n"))
+def _exchanges(file: MarkdownFile) -> Iterator[Exchange]:
+    pieces = _HEADING.split(file.body.replace("\r\n", "\n"))
     prompt = ""
     for kind, hidden, written in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
         before, ended, after = written.partition(f"\n{_ENDING}")
@@ -113,7 +113,7 @@ def _exchanges(document: Document) -> Iterator[Exchange]:
         try:
             facts = json.loads(hidden or "{}")
         except (ValueError, RecursionError):
-            line = document.text.count("\n", 0, document.text.find(hidden)) + 1
+            line = file.text.count("\n", 0, file.text.find(hidden)) + 1
             raise FanoError("this heading's comment is damaged. Restore it from git.", line=line) from None
         yield Exchange(prompt, message, *(str(facts.get(k) or "") or None for k in ("role", "model", "time")))
         prompt = ""
