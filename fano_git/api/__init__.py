@@ -9,7 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fano_git.api.answers import Answers
-from fano_git.api.claims import Claims, Extracted, Resolved
+from fano_git.api.claims import Claims
+from fano_git.api.documents import Documents
+from fano_git.api.extracting import Extracted, Extracting
+from fano_git.api.reviewing import Resolved, Reviewing
 from fano_git.core.chunk import Chunk
 from fano_git.core.errors import FanoError
 from fano_git.store import bases
@@ -21,7 +24,7 @@ if TYPE_CHECKING:
 __all__ = ["Chunk", "Extracted", "FanoError", "Knowledge", "Resolved", "bases", "ideas", "init"]
 
 
-class Knowledge(Claims, Answers):
+class Knowledge(Extracting, Reviewing, Claims, Documents, Answers):
     """A knowledge repository. Every call reads the files as they are at that moment.
 
     `ask` puts a yes-or-no question to the user. Without it, text goes only to providers already allowed.

@@ -42,9 +42,8 @@ class Answers(Base):
     ) -> list[list[Hit]]:
         from fano_git.answer.search import KINDS, Filter, search
 
-        if any(isinstance(value, str) for value in scope.values()) or set(scope.get("kinds", ())) - set(
-            KINDS
-        ):
+        unknown_kinds = set(scope.get("kinds", ())).difference(KINDS)
+        if unknown_kinds or any(isinstance(value, str) for value in scope.values()):
             raise FanoError(f"each filter is a list, and the kinds are {', '.join(KINDS)}.")
         searchers = self._searchers_of(scope.get("kbs", ()))
         wanted = Filter(
@@ -79,10 +78,10 @@ class Answers(Base):
         from fano_git.answer.navigator import Navigator
         from fano_git.answer.search import Filter
 
-        searchers, names, council = oracle = self._oracle(trees, kbs, offline)
+        oracle = self._oracle(trees, kbs, offline)
         oracle.require_consent()
-        navigator = Navigator(query, council, searchers[0].settings.retrieval.max_model_calls)
-        return navigator.run(searchers, Filter(trees=names), depth, resolution)
+        navigator = Navigator(query, oracle.council, oracle.searchers[0].settings.retrieval.max_model_calls)
+        return navigator.run(oracle.searchers, Filter(trees=oracle.trees), depth, resolution)
 
     def ask(
         self,
@@ -110,10 +109,8 @@ class Answers(Base):
 
         store = self.conversations()
         conversation = store.find(resume) if resume else Conversation()
-        conversation.trees, conversation.kbs = (
-            list(trees or conversation.trees),
-            list(kbs or conversation.kbs),
-        )
+        conversation.trees = list(trees or conversation.trees)
+        conversation.kbs = list(kbs or conversation.kbs)
         return Chat(conversation, store, self._oracle(conversation.trees, conversation.kbs, offline))
 
     def conversations(self) -> Conversations:
@@ -126,7 +123,7 @@ class Answers(Base):
         from fano_git.extract import importing
         from fano_git.store import thread_file
 
-        self._repository.settings()
+        self._check_settings()
         with tempfile.TemporaryDirectory() as scratch:
             file = Path(scratch, "conversation.md")
             file.write_bytes(thread_file.render(self.conversations().find(name).as_thread()).encode())
@@ -161,8 +158,10 @@ class Answers(Base):
         from fano_git.index.sidecar import Index
 
         known = self._searchers.get(root)
-        repository = known.repository if known else Repository(root) if kb else self._repository
-        repository.name = f"the knowledge base {kb}" if kb else repository.name
+        repository = self._repository
+        if kb:
+            repository = known.repository if known else Repository(root)
+            repository.name = f"the knowledge base {kb}"
         settings = repository.settings()
         if not known or known.settings != settings:
             index = Index(repository, settings, self._ask, self._progress)
@@ -173,9 +172,9 @@ class Answers(Base):
 
 def _trees(searchers: Sequence[Searcher], names: Sequence[str]) -> tuple[str, ...]:
     """A misspelt tree would look like one that has nothing to say."""
-    trees = {
-        tree.path.casefold() for each in searchers if names for tree in each.repository.library().children[""]
-    }
+    if not names:
+        return ()
+    trees = {tree.path.casefold() for each in searchers for tree in each.repository.library().children[""]}
     if unknown := [name for name in names if name.casefold() not in trees]:
         raise FanoError(f"no tree is called {unknown[0]!r}. `fano browse --depth 0` shows them.")
     return tuple(name.casefold() for name in names)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from fano_git.core.settings import Settings
     from fano_git.index.sidecar import Index
     from fano_git.llm.council import Council
+    from fano_git.trees.ingesting import Ingester
 
 
 class Base:
@@ -29,6 +31,10 @@ class Base:
         self._searchers: dict[Path, Searcher] = {}
         self.root = self._repository.root
 
+    def _check_settings(self) -> None:
+        """For a change that needs no setting: a repository of a newer format must not be written to."""
+        self._repository.settings()
+
     def _index(self, settings: Settings | None = None) -> Index:
         from fano_git.index.sidecar import Index
 
@@ -40,3 +46,9 @@ class Base:
         from fano_git.llm.council import Council
 
         return Council(self._repository, settings.llm, self._ask)
+
+    def _ingester(self, repository: Repository, settings: Settings, offline: bool) -> Ingester:
+        from fano_git.trees.ingesting import Ingester
+
+        index, council = partial(self._index, settings), self._council(settings, offline)
+        return Ingester(repository, settings, index, council, self._progress)

@@ -34,15 +34,14 @@ class Documents(Base):
         approve: Callable[[Ingest], bool] = lambda plan: True,
     ) -> Ingest:
         """Store files and folders as documents, in one commit. Nothing is stored unless `approve` agrees."""
-        from fano_git.trees.ingesting import Destination, Ingester
+        from fano_git.trees.ingesting import Destination
 
         def run(repository: Repository) -> Ingest:
             settings = repository.settings()
             if split:
                 chunking = settings.chunking.model_copy(update={"node_strategy": split})
                 settings = settings.model_copy(update={"chunking": chunking})
-            index, council = partial(self._index, settings), self._council(settings, offline)
-            ingester = Ingester(repository, settings, index, council, self._progress)
+            ingester = self._ingester(repository, settings, offline)
             return ingester.run(map(Path, paths), Destination(tree, folder, editable, new), approve)
 
         if not pull_request:

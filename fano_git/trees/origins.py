@@ -4,12 +4,14 @@ import contextlib
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from posixpath import basename
 from typing import NamedTuple
 
 from fano_git.core.document import Document
 from fano_git.store import files
+from fano_git.store.repository import Repository
 
 
 class Origin(NamedTuple):
@@ -61,6 +63,25 @@ class Origins:
         with contextlib.suppress(OSError, ValueError, TypeError, AttributeError):
             return {path: Origin(*fields) for path, fields in json.loads(self._file.read_bytes()).items()}
         return {}
+
+
+def sort_out(paths: Iterable[Path], repository: Repository) -> tuple[list[Path], list[str], list[Path]]:
+    """Of what `fano extract` is given: the files to import, the stored documents' ids, and the new PDFs."""
+    library, origins = repository.library(), Origins(repository.private)
+    stored = library.documents
+    ids = {repository.root / each.path: each.id for each in stored.values()}
+    names = {*stored, *(basename(each.source) for each in stored.values())}
+    to_import, documents, pdfs = [], [], []
+    for path in paths:
+        if name := ids.get(path.resolve()) or origins.unchanged(path, stored):
+            documents.append(name)
+        elif not path.exists() and (str(path) in names or str(path).startswith("doc_")):
+            documents.append(library.find(str(path)).id)
+        elif path.suffix.lower() == ".pdf":
+            pdfs.append(path)
+        else:
+            to_import.append(path)
+    return to_import, documents, pdfs
 
 
 def file_hash(path: Path) -> str:
