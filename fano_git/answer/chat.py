@@ -5,9 +5,10 @@ from contextlib import suppress
 
 from fano_git.answer.citations import CITATION
 from fano_git.answer.conversations import Conversation, Conversations, Reference, Turn
-from fano_git.answer.oracle import PASSAGES, Answer, Oracle, Write
+from fano_git.answer.oracle import PASSAGES, Answer, Oracle
 from fano_git.answer.trust import Trust
 from fano_git.core.gists import GIST_CHARACTERS
+from fano_git.core.progress import Write, nowhere
 from fano_git.core.secrets import sanitised
 from fano_git.core.text import shorten
 from fano_git.core.wording import wording
@@ -28,7 +29,7 @@ class Chat:
         self.conversation, self._store, self._oracle = conversation, store, answerer
         self._bases = [str(each.repository.root) for each in answerer.searchers[1:]]
 
-    def ask(self, question: str, write: Write = len) -> Answer:
+    def ask(self, question: str, write: Write = nowhere) -> Answer:
         """`write` gets the answer as it comes."""
         question = sanitised(question).strip()
         turns = self.conversation.turns

@@ -1,6 +1,6 @@
 """`fano ask`: an answer from blessed chunks and documents, with citations that code has checked."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from fano_git.answer import citations
@@ -9,13 +9,12 @@ from fano_git.answer.search import Filter, Found, Hit, Searcher, search
 from fano_git.core.chunk import Chunk
 from fano_git.core.errors import FanoError
 from fano_git.core.graph import reachable
+from fano_git.core.progress import Write
 from fano_git.core.text import one_line, shorten
 from fano_git.llm import budget
 from fano_git.llm.council import Council
 from fano_git.llm.failures import ModelError
 from fano_git.llm.nuggets import oracle
-
-Write = Callable[[str], object]
 
 NO_ANSWER = "The sources do not answer this."
 PASSAGES = "No language model was used, so this is not an answer. These are the best passages:"

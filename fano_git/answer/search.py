@@ -53,6 +53,10 @@ class Hit(NamedTuple):
     part: int | None = None  # the number of the fragment or the exchange
     kb: str | None = None  # None for this repository
 
+    @property
+    def part_id(self) -> str:
+        return self.id if self.part is None else f"{self.id}#{self.part}"
+
 
 class Found(NamedTuple):
     hit: Hit

@@ -3,12 +3,13 @@
 from collections import Counter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from fano_git.core.chunk import RATING_NAMES, Chunk, quoted_passages
+from fano_git.core.chunk import RATING_NAMES, Chunk, parse_rating, quoted_passages
 from fano_git.core.document import PAGE
 from fano_git.core.errors import Finding
 from fano_git.core.graph import Graph
 from fano_git.core.links import Links
 from fano_git.core.text import normalise
+from fano_git.store.listings import Chunks
 from fano_git.store.repository import Contents
 
 if TYPE_CHECKING:
@@ -44,6 +45,20 @@ class Status(NamedTuple):
     disputed: int
     extractor: str
     problems: list[Finding]
+
+
+def matching(
+    chunks: Chunks, *, rating: str | None, foundation: str | None, tag: str | None, source: str | None
+) -> list[Chunk]:
+    """The chunks that meet each condition that is given."""
+    return [
+        chunk
+        for chunk in chunks.files
+        if (rating is None or chunk.rating == parse_rating(rating))
+        and (foundation is None or chunks.graph.foundations[chunk.id] == foundation)
+        and (tag is None or tag.casefold() in map(str.casefold, chunk.tags))
+        and (source is None or source in chunk.sources)
+    ]
 
 
 def detail_as_json(detail: Detail) -> dict[str, Any]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from fano_git.api.base import Base
 from fano_git.core.chunk import parse_rating
 from fano_git.core.errors import FanoError
+from fano_git.core.progress import Write, nowhere
 from fano_git.store.repository import SETTINGS, Repository
 
 if TYPE_CHECKING:
@@ -90,7 +91,7 @@ class Answers(Base):
         trees: Sequence[str] = (),
         kbs: Sequence[str] = (),
         offline: bool = False,
-        write: Callable[[str], object] = len,
+        write: Write = nowhere,
     ) -> Answer:
         """A cited answer from blessed chunks and documents. `write` gets its text as it comes."""
         return self._oracle(trees, kbs, offline).answer(question, write)

@@ -13,6 +13,7 @@ from fano_git.core.text import one_line, shorten
 if TYPE_CHECKING:
     from fano_git.answer.views import Detail
     from fano_git.core.graph import Graph
+    from fano_git.store.listings import Threads
 
 
 def rating_argument(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
@@ -49,58 +50,25 @@ def list_(
     as_json: bool,
 ) -> None:
     """List chunks, or threads."""
+    from fano_git.answer import views
 
     base = knowledge()
     if of_threads:
-        threads = base.threads()
-        entries = threads.entries.values()
-        if as_json:
-            say_json(
-                [
-                    {key: value for key, value in entry._asdict().items() if key != "steps"}
-                    for entry in entries
-                ]
-            )
-        else:
-            say(
-                *(
-                    f"{each.id}  {'waiting' if each.waiting else 'extracted':9}  {shorten(each.topic, 70)}"
-                    for each in entries
-                )
-            )
-        fail_on(threads.findings)
+        _list_threads(base.threads(), as_json)
         return
     chunks = base.chunks()
     graph, source = chunks.graph, thread and base.source(thread).id
-    chosen = [
-        chunk
-        for chunk in chunks.files
-        if (rating is None or chunk.rating == parse_rating(rating))
-        and (foundation is None or graph.foundations[chunk.id] == foundation)
-        and (tag is None or tag.casefold() in map(str.casefold, chunk.tags))
-        and (
-            source is None
-            or source in [chunk.source_thread_id, *(old.source_thread_id for old in chunk.merged_from)]
-        )
-    ]
+    chosen = views.matching(chunks, rating=rating, foundation=foundation, tag=tag, source=source)
     if shape:
         say_json(base.as_ideas(chosen))
     elif as_json:
         say_json([graph.as_json(chunk) for chunk in chosen])
     elif chosen:
-        say(
-            "\n".join(
-                f"{chunk.id}  {RATING_NAMES[chunk.rating]:11}  {graph.foundations[chunk.id]:8}  "
-                f"{one_line(chunk.insight)}"
-                for chunk in chosen
-            )
-        )
+        say("\n".join(_row(chunk, graph) for chunk in chosen))
+    elif chunks.files:
+        tell("No chunk matches.")
     else:
-        tell(
-            "No chunk matches."
-            if chunks.files
-            else "No chunks yet. Run `fano extract FILE` or `fano add TEXT`."
-        )
+        tell("No chunks yet. Run `fano extract FILE` or `fano add TEXT`.")
     fail_on(chunks.findings)
 
 
@@ -113,7 +81,10 @@ def show(chunk_id: str, as_json: bool, yes: bool) -> None:
     from fano_git.answer import views
 
     detail = knowledge(yes=yes).show(chunk_id)
-    say_json(views.detail_as_json(detail)) if as_json else say(*describe(detail))
+    if as_json:
+        say_json(views.detail_as_json(detail))
+    else:
+        say(*describe(detail))
 
 
 @fano.command()
@@ -166,15 +137,8 @@ def context(topic: tuple[str, ...], budget: int, as_json: bool, yes: bool) -> No
 
 def describe(detail: "Detail") -> list[str]:
     chunk, graph = detail.chunk, detail.graph
-    marks = [
-        name
-        for name, held in (
-            ("assumed", chunk.assumed),
-            ("disputed", chunk.disputed),
-            ("monolithic", chunk.monolithic),
-        )
-        if held
-    ]
+    flags = {"assumed": chunk.assumed, "disputed": chunk.disputed, "monolithic": chunk.monolithic}
+    marks = [name for name, held in flags.items() if held]
     rows = [
         ("Rating", ", ".join([RATING_NAMES[chunk.rating], *marks])),
         ("Foundation", graph.foundations[chunk.id]),
@@ -209,12 +173,25 @@ def describe(detail: "Detail") -> list[str]:
 
 
 def mention(chunk_id: str, graph: "Graph") -> str:
-    chunk: Chunk | None = graph.chunks.get(chunk_id)
-    return (
-        f"{chunk_id} ({RATING_NAMES[chunk.rating]}) {shorten(chunk.insight, 120)}"
-        if chunk
-        else f"{chunk_id} (missing)"
-    )
+    if chunk := graph.chunks.get(chunk_id):
+        return f"{chunk_id} ({RATING_NAMES[chunk.rating]}) {shorten(chunk.insight, 120)}"
+    return f"{chunk_id} (missing)"
+
+
+def _list_threads(threads: "Threads", as_json: bool) -> None:
+    entries = threads.entries.values()
+    if as_json:
+        rows = [{key: value for key, value in each._asdict().items() if key != "steps"} for each in entries]
+        say_json(rows)
+    else:
+        for each in entries:
+            say(f"{each.id}  {'waiting' if each.waiting else 'extracted':9}  {shorten(each.topic, 70)}")
+    fail_on(threads.findings)
+
+
+def _row(chunk: Chunk, graph: "Graph") -> str:
+    rating, foundation = RATING_NAMES[chunk.rating], graph.foundations[chunk.id]
+    return f"{chunk.id}  {rating:11}  {foundation:8}  {one_line(chunk.insight)}"
 
 
 def _tally(numbers: dict[str, int]) -> str:

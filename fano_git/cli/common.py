@@ -39,6 +39,8 @@ class _Commands(click.Group):
         "publishing",
         "learning",
         "session",
+        "chatting",
+        "bases",
     )
 
     def get_command(self, context: click.Context, name: str) -> click.Command | None:
@@ -80,7 +82,21 @@ def knowledge(*, yes: bool = False) -> "Knowledge":
 
 
 def on_terminal() -> bool:
+    """Whether a question can be put. It goes to standard error, so the result may still be piped."""
     return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def is_interactive() -> bool:
+    """Whether a person both types the input and sees the output."""
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def scope_options(command: Callable[..., None]) -> Callable[..., None]:
+    trees = click.option("--tree", "trees", metavar="TREE", multiple=True, help="Only this tree. Repeatable.")
+    kbs = click.option(
+        "--kb", "kbs", metavar="NAME", multiple=True, help="This knowledge base too, or `all`. Repeatable."
+    )
+    return trees(kbs(command))
 
 
 def resolution_option(default: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -115,6 +131,19 @@ def tell(line: str) -> None:
 def say_json(value: object) -> None:
     # Written so, "##[" cannot be taken for a command by the runner of a GitHub workflow.
     click.echo(json.dumps(plain(value)).replace("##[", r"#\u0023["))
+
+
+def say_result(as_json: bool, result: object, *lines: str) -> None:
+    """The result for a program, or these lines for a person."""
+    if as_json:
+        say_json(result)
+    else:
+        say(*lines)
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        tell(f"warning: {warning}")
 
 
 def fail_on(findings: Iterable[Finding]) -> None:

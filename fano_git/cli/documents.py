@@ -3,6 +3,7 @@
 import sys
 import textwrap
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +22,7 @@ from fano_git.cli.common import (
     say,
     say_json,
     tell,
+    warn,
     yes_option,
 )
 from fano_git.core.errors import count
@@ -54,30 +56,21 @@ def ingest(paths: tuple[Path, ...], dry_run: bool, as_json: bool, yes: bool, **o
     asks = on_terminal() and not (yes or dry_run or options["pull_request"])
 
     def approve(plan: "Ingest") -> bool:
-        if asks or not as_json:
-            (tell if as_json else say)("\n".join(_plan(plan, in_full=asks or dry_run)))
+        _show_plan(_plan(plan, in_full=asks or dry_run), asks=asks, as_json=as_json)
         return confirm(f"Store {count(len(plan.changes), 'document')}?") if asks else not dry_run
 
     result = knowledge(yes=yes).ingest(paths, approve=approve, **options)
-    statuses = Counter(each.status for each in result.documents)
-    unchanged = f"; {statuses['unchanged']:,} stored already" * bool(statuses["unchanged"])
     if as_json:
         say_json(result)
-    elif result.pull_request:
-        say(f"Proposed in {result.pull_request}")
-    elif result.commit:
-        versions = f" and {count(statuses['version'], 'new version')}" * bool(statuses["version"])
-        new = count(statuses["new"], "new document")
-        say(f"Stored {new}{versions}{unchanged} (commit {result.commit[:8]}).")
     else:
-        say(f"Stored nothing{unchanged}.")
+        say(_outcome(result))
+    unchanged = any(each.status == "unchanged" for each in result.documents)
     if unchanged and any(options[name] for name in ("tree", "folder", "split", "editable")):
         tell("warning: what is stored already was left as it is. `fano move` moves a document.")
     for each in result.documents:
         if each.status == "unchanged" and each.reason:
             tell(f"skipped: {each.source}: {each.reason}; --new stores this one beside it.")
-        for warning in each.warnings:
-            tell(f"warning: {each.source} {warning}.")
+        warn(f"{each.source} {warning}." for warning in each.warnings)
     sys.exit(reports.tell_skipped(result.skipped))
 
 
@@ -100,7 +93,7 @@ def browse(node: str | None, resolution: "Resolution", depth: int | None, as_jso
     if as_json:
         say_json(nodes)
     elif nodes:
-        say("\n".join(textwrap.indent(described(each), "  " * each.depth) for each in nodes))
+        say("\n".join(textwrap.indent(describe_node(each), "  " * each.depth) for each in nodes))
     else:
         tell("No documents yet. Run `fano ingest PATH`.")
     fail_on(base.library().findings)
@@ -127,22 +120,20 @@ def audit(tree: str | None, apply: bool, offline: bool, as_json: bool, yes: bool
     asks = on_terminal() and not yes
 
     def approve(found: "Audit") -> bool:
-        if asks or not as_json:
-            (tell if as_json else say)("\n".join(_findings(found)))
-        return not (asks and found.plan) or confirm("Carry this out?")
+        _show_plan(_findings(found), asks=asks, as_json=as_json)
+        return confirm("Carry this out?") if asks and found.plan else True
 
     base = knowledge(yes=yes)
-    result = (
-        base.apply_audit(tree, offline=offline, approve=approve)
-        if apply
-        else base.audit(tree, offline=offline)
-    )
+    if apply:
+        result = base.apply_audit(tree, offline=offline, approve=approve)
+    else:
+        result = base.audit(tree, offline=offline)
     if as_json:
         say_json(result)
     elif not apply:
-        say(
-            "\n".join(_findings(result)), *(["`fano audit --apply` carries this out."] if result.plan else [])
-        )
+        say("\n".join(_findings(result)))
+        if result.plan:
+            say("`fano audit --apply` carries this out.")
     elif result.commit:
         say(f"Applied {count(len(result.plan), 'change')} (commit {result.commit[:8]}).")
 
@@ -166,100 +157,61 @@ def reset(tree: str | None, prune: bool, as_json: bool, yes: bool) -> None:
         _report(base.reset(tree, prune=prune), as_json)
 
 
-@fano.group()
-def kb() -> None:
-    """Keep a list of your other knowledge repositories."""
-
-
-@kb.command("add")
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-@click.option("--name", metavar="NAME", help="Instead of the name in its settings, or its folder's.")
-@json_option
-def add_base(folder: Path, name: str | None, as_json: bool) -> None:
-    """Add a repository to the list, so that --kb can name it."""
-    from fano_git.api import bases
-
-    base = bases.add(folder, name)
-    say_json(base) if as_json else say(f"Added {base.name}: {base.path}")
-
-
-@kb.command("list")
-@json_option
-def list_bases(as_json: bool) -> None:
-    """List the repositories."""
-    from fano_git.api import bases
-
-    listed = bases.listed()
-    lines = [f"{base.name}  {base.path}" + " (missing)" * (not base.present) for base in listed]
-    say_json(listed) if as_json else say(*(lines or ["None yet. Run `fano kb add DIR`."]))
-
-
-@kb.command()
-@click.argument("folder", metavar="[DIR]", default=".", type=click.Path(path_type=Path))
-@click.option("--add", is_flag=True, help="Add what is found.")
-@json_option
-def discover(folder: Path, add: bool, as_json: bool) -> None:
-    """Find knowledge repositories under DIR, up to four folders down."""
-    from fano_git.api import bases
-
-    names = {base.path: base.name for base in bases.listed()}
-    found = {
-        path: names.get(path) or (bases.add(path).name if add else None) for path in bases.discover(folder)
-    }
-    lines = [f"{path}  {name or '(not listed; --add adds it)'}" for path, name in found.items()]
-    if as_json:
-        say_json([{"name": name, "path": path} for path, name in found.items()])
-    else:
-        say(*(lines or ["None found."]))
-
-
-@kb.command()
-@click.argument("name")
-@json_option
-def remove(name: str, as_json: bool) -> None:
-    """Take a repository off the list. Its files stay."""
-    from fano_git.api import bases
-
-    base = bases.remove(name)
-    say_json(base) if as_json else say(f"Removed {base.name} from the list. {base.path} is untouched.")
-
-
-def described(node: "Node") -> str:
+def describe_node(node: "Node") -> str:
     name = f"{node.id}/" if node.kind == "folder" else node.id
-    place = (node.source or "") if node.kind != "fragment" or not node.depth else ""
-    place = f"{place}, page {node.page}".lstrip(", ") if node.page else place
     if node.title is None and node.text is None:
         return f"{name}  {node.gist}"
+    nested = node.kind == "fragment" and node.depth > 0
+    place = node.source if node.source and not nested else ""
+    if node.page:
+        place = f"{place}, page {node.page}".lstrip(", ")
     heading = "  ".join(filter(None, [name, node.title, place and f"({place})"]))
-    body = node.text.strip() + "\n" if node.text else "" if node.gist == node.title else node.gist
+    gist = "" if node.gist == node.title else node.gist
+    body = node.text.strip() + "\n" if node.text else gist
     return f"{heading}\n{textwrap.indent(body, '    ')}" if body else heading
 
 
-def _plan(plan: "Ingest", *, in_full: bool) -> list[str]:
+def _show_plan(lines: Iterable[str], *, asks: bool, as_json: bool) -> None:
+    """With --json it is shown only to someone who must approve it, and apart from the result."""
+    if not as_json:
+        say("\n".join(lines))
+    elif asks:
+        tell("\n".join(lines))
+
+
+def _plan(plan: "Ingest", *, in_full: bool) -> Iterator[str]:
     """For approval, everything. Afterwards, enough to see what happened."""
-    lines = []
     listed = plan.changes if in_full else plan.changes[:_MOST_LISTED]
     for each in listed:
-        new = ", a new folder" * (each.folder in plan.new_folders)
-        version = ", a new version" * (each.status == "version")
-        pieces = f", {count(len(each.fragments), 'fragment')}" * bool(each.fragments)
-        lines += [
-            f"{each.id}  {each.title} ({each.source}{version}{pieces})",
-            f"    in {each.folder}{new} (confidence {each.confidence:.2f}: {each.reason})",
-            *(f"    warning: it {warning}" for warning in each.warnings if in_full),
-            *(f"    {'  ' * part.depth}{part.title}" for part in each.fragments if in_full),
-        ]
-    more = len(plan.changes) - len(listed)
-    return lines + [f"... and {more:,} more"] * bool(more)
+        new = ", a new folder" if each.folder in plan.new_folders else ""
+        version = ", a new version" if each.status == "version" else ""
+        pieces = f", {count(len(each.fragments), 'fragment')}" if each.fragments else ""
+        yield f"{each.id}  {each.title} ({each.source}{version}{pieces})"
+        yield f"    in {each.folder}{new} (confidence {each.confidence:.2f}: {each.reason})"
+        if in_full:
+            yield from (f"    warning: it {warning}" for warning in each.warnings)
+            yield from (f"    {'  ' * part.depth}{part.title}" for part in each.fragments)
+    if more := len(plan.changes) - len(listed):
+        yield f"... and {more:,} more"
+
+
+def _outcome(result: "Ingest") -> str:
+    if result.pull_request:
+        return f"Proposed in {result.pull_request}"
+    statuses = Counter(each.status for each in result.documents)
+    unchanged = f"; {statuses['unchanged']:,} stored already" if statuses["unchanged"] else ""
+    if not result.commit:
+        return f"Stored nothing{unchanged}."
+    new = count(statuses["new"], "new document")
+    versions = f" and {count(statuses['version'], 'new version')}" if statuses["version"] else ""
+    return f"Stored {new}{versions}{unchanged} (commit {result.commit[:8]})."
 
 
 def _findings(audit: "Audit") -> list[str]:
     lines = [f"{issue.place}: {issue.message} [{issue.rule}]" for issue in audit.issues]
     if audit.plan:
-        lines += [""] * bool(lines) + [
-            "Plan:",
-            *(f"{number:3}. {each}" for number, each in enumerate(audit.plan, 1)),
-        ]
+        lines += ["", "Plan:"] if lines else ["Plan:"]
+        lines += [f"{number:3}. {each}" for number, each in enumerate(audit.plan, 1)]
     return lines or ["The trees are in order."]
 
 
@@ -273,5 +225,6 @@ def _report(result: "Rearranged", as_json: bool) -> None:
     )
     for folder, number in Counter(result.moved.values()).items():
         say(f"Moved {count(number, 'document')} to {folder}")
-    say(*([f"Deleted {count(len(result.removed), 'document')}"] if result.removed else []))
+    if result.removed:
+        say(f"Deleted {count(len(result.removed), 'document')}")
     say(f"Committed {result.commit[:8]}." if result.commit else "Nothing to change.")

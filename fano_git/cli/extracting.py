@@ -17,7 +17,9 @@ from fano_git.cli.common import (
     offline_option,
     say,
     say_json,
+    say_result,
     tell,
+    warn,
     yes_option,
 )
 from fano_git.core.chunk import TYPES
@@ -43,15 +45,12 @@ def _shard(context: click.Context, parameter: click.Parameter, value: str) -> tu
 
 
 def _choosing(command: Callable[..., None]) -> Callable[..., None]:
-    command = click.option("--dry-run", is_flag=True, help="List what would be taken, and change nothing.")(
-        command
-    )
+    match = click.option("--match", metavar="TEXT", help="Take only conversations that hold this text.")
     since = click.option(
         "--since", metavar="DATE", callback=_date, help="Take only conversations active since then."
     )
-    return click.option("--match", metavar="TEXT", help="Take only conversations that hold this text.")(
-        since(command)
-    )
+    dry_run = click.option("--dry-run", is_flag=True, help="List what would be taken, and change nothing.")
+    return match(since(dry_run(command)))
 
 
 @fano.command()
@@ -70,12 +69,9 @@ def init(base: Path, folder: Path, install_from: str | None, as_json: bool) -> N
         say(f"Set up the knowledge repository in {result.root} (commit {result.commit[:8]}).")
         say("Next: run `fano extract FILE` there, on a chat export or a note.")
     else:
-        say(
-            f"{result.root} is already a knowledge repository."
-            + " Its hooks are installed." * (not result.warnings)
-        )
-    for warning in result.warnings:
-        tell(f"warning: {warning}")
+        hooks = "" if result.warnings else " Its hooks are installed."
+        say(f"{result.root} is already a knowledge repository.{hooks}")
+    warn(result.warnings)
 
 
 @fano.command("import")
@@ -139,13 +135,11 @@ def extract(
         raise click.UsageError("--thread, --redo, --dry-run and --pr do not go together.")
     base = knowledge(yes=yes)
     if pr:
-        reports.report_proposal(
-            base.propose(paths, match=match, since=since, offline=offline, shard=shard), bool(paths), as_json
-        )
+        proposed = base.propose(paths, match=match, since=since, offline=offline, shard=shard)
+        reports.report_proposal(proposed, bool(paths), as_json)
     if dry_run:
-        reports.report_dry_run(
-            base.import_(paths, match=match, since=since, dry_run=True), base.threads(), as_json
-        )
+        imported = base.import_(paths, match=match, since=since, dry_run=True)
+        reports.report_dry_run(imported, base.threads(), as_json)
     answer = decode(reply.read()) if reply else None
     imported, result = base.extract(
         paths,
@@ -177,7 +171,7 @@ def extract(
 def prompt(thread: str, redo: bool, as_json: bool, yes: bool) -> None:
     """Print the extraction prompt, to paste into a chat window."""
     text = knowledge(yes=yes).prompt(thread, redo=redo)
-    say_json({"prompt": text}) if as_json else say(text)
+    say_result(as_json, {"prompt": text}, text)
     tell(
         "Save the answer in a file, then run: "
         f"fano extract {'--redo' if redo else '--thread'} {thread} --reply FILE"
@@ -216,8 +210,7 @@ def add(
     else:
         reports.say_chunk(result.chunk)
         say(f"Added {result.chunk.path}")
-    for warning in result.warnings:
-        tell(f"warning: {warning}")
+    warn(result.warnings)
 
 
 @fano.command()
@@ -230,7 +223,5 @@ def resolve(as_json: bool, yes: bool) -> None:
         say_json(result)
         return
     say(*(f"{chunk} now rests on {foundation}" for chunk, foundation in result.linked))
-    say(
-        f"Made {count(len(result.linked), 'link')}; {result.pending:,} still pending."
-        + " Commit the changes." * bool(result.linked)
-    )
+    advice = " Commit the changes." if result.linked else ""
+    say(f"Made {count(len(result.linked), 'link')}; {result.pending:,} still pending.{advice}")

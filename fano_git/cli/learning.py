@@ -1,12 +1,21 @@
 """Commands for neutral ideas and for practising them."""
 
 import contextlib
-import sys
 from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from fano_git.cli.common import fano, json_option, knowledge, offline_option, say, say_json, yes_option
+from fano_git.cli.common import (
+    fano,
+    is_interactive,
+    json_option,
+    knowledge,
+    offline_option,
+    say,
+    say_json,
+    say_result,
+    yes_option,
+)
 from fano_git.cli.keys import Keyboard
 from fano_git.core.errors import FanoError, count
 
@@ -51,10 +60,10 @@ def recall(record: tuple[str, str] | None, limit: int, as_json: bool) -> None:
     if record:
         recorded = base.record_recall([(record[0], record[1] == "pass")])
         lines = (f"Recall confidence in {name} is {level}." for name, level in recorded.confidence.items())
-        say_json(recorded) if as_json else say(*lines)
+        say_result(as_json, recorded, *lines)
     elif as_json:
         say_json(base.due_cards(limit))
-    elif not (sys.stdin.isatty() and sys.stdout.isatty()):
+    elif not is_interactive():
         raise click.UsageError("practice needs a terminal. In a script, use --json and --record.")
     else:
         cards, results = base.due_cards(limit), []

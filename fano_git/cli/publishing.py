@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from fano_git.cli.common import fano, json_option, knowledge, say, say_json, yes_option
+from fano_git.cli.common import fano, json_option, knowledge, say, say_json, say_result, yes_option
 from fano_git.core.errors import count
 
 
@@ -24,7 +24,7 @@ def site() -> None:
 def build(out: Path | None, url: str | None, as_json: bool) -> None:
     """Build the site, replacing an earlier build."""
     built = knowledge().build_site(out, url=url or None)
-    say_json(built) if as_json else say(f"Published {count(built.claims, 'claim')} in {built.folder}.")
+    say_result(as_json, built, f"Published {count(built.claims, 'claim')} in {built.folder}.")
 
 
 @site.command()
@@ -52,10 +52,8 @@ def diff(base: str, as_json: bool) -> None:
     """
     result = knowledge().diff(base)
     sections = result.sections()
-    if as_json:
-        say_json(result.ids)
-    else:
-        say(*(["\n  ".join([heading, *lines]) for heading, lines in sections] or ["No claim changes."]))
+    blocks = ["\n  ".join([heading, *lines]) for heading, lines in sections]
+    say_result(as_json, result.ids, *(blocks or ["No claim changes."]))
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         from fano_git.github import markdown
 

@@ -47,11 +47,8 @@ def check(staged: bool, base: str | None, as_json: bool) -> None:
             for each in findings[hidden:]
         ]
         more = " `fano check` lists them all." if hidden else ""
-        say(
-            "\n".join(
-                [*lines, f"{count(tally['error'], 'error')}, {count(tally['warning'], 'warning')}.{more}"]
-            )
-        )
+        total = f"{count(tally['error'], 'error')}, {count(tally['warning'], 'warning')}.{more}"
+        say("\n".join([*lines, total]))
     sys.exit(bool(tally["error"]))
 
 
@@ -64,21 +61,13 @@ def cascade(staged: bool, as_json: bool) -> None:
     if as_json:
         say_json(result)
     else:
-        say(
-            *(
-                f"{name} was reworded. If it still holds, commit and run `fano confirm {name}`."
-                for name in result.reworded
-            )
-        )
+        for name in result.reworded:
+            say(f"{name} was reworded. If it still holds, commit and run `fano confirm {name}`.")
         _say_turns(result.weakened, result.restored)
-        say(*(f"Left {path}, which has unstaged edits. Run `fano cascade` later." for path in result.left))
-        say(
-            *(
-                [f"Stamped the wording of {count(len(result.stamped), 'blessed chunk')}."]
-                if result.stamped
-                else []
-            )
-        )
+        for path in result.left:
+            say(f"Left {path}, which has unstaged edits. Run `fano cascade` later.")
+        if result.stamped:
+            say(f"Stamped the wording of {count(len(result.stamped), 'blessed chunk')}.")
         if result.changed and staged:
             paths = shlex.join(result.changed) if len(result.changed) <= 20 else "--update knowledge/chunks"
             say(
@@ -127,9 +116,8 @@ def confirm(chunk_id: str, as_json: bool) -> None:
 @yes_option
 def merge(keep: str, duplicates: tuple[str, ...], as_json: bool, yes: bool) -> None:
     """Fold duplicates into the chunk KEEP, and commit."""
-    report(
-        knowledge(yes=yes).merge(keep, duplicates), f"Merged {count(len(duplicates), 'chunk')} into", as_json
-    )
+    decision = knowledge(yes=yes).merge(keep, duplicates)
+    report(decision, f"Merged {count(len(duplicates), 'chunk')} into", as_json)
 
 
 @fano.command()
@@ -169,13 +157,9 @@ def impact(chunk_id: str, as_json: bool) -> None:
         "Weakened by its fall": already,
         "Waiting for it": waiting,
     }
-    say(
-        *(
-            "\n  ".join([f"\n{title}:", *(mention(name, graph) for name in ids)])
-            for title, ids in groups.items()
-            if ids
-        )
-    )
+    for title, ids in groups.items():
+        if ids:
+            say("\n  ".join([f"\n{title}:", *(mention(name, graph) for name in ids)]))
 
 
 @fano.command()
@@ -186,24 +170,19 @@ def log(chunk_id: str, as_json: bool) -> None:
     events = knowledge().log(chunk_id)
     if as_json:
         say_json(events)
-    else:
-        say(
-            *(
-                "\n    ".join([f"{each.time[:10]}  {each.commit[:8]}  {each.author}", *each.changes])
-                for each in events
-            )
-        )
+        return
+    for each in events:
+        say("\n    ".join([f"{each.time[:10]}  {each.commit[:8]}  {each.author}", *each.changes]))
 
 
 def report(decision: "Decision", done: str, as_json: bool = False) -> None:
     if as_json:
         say_json(decision)
         return
-    say(
-        f"{done} {decision.id} (commit {decision.commit[:8]})."
-        if decision.commit
-        else f"{decision.id} needs no change."
-    )
+    if decision.commit:
+        say(f"{done} {decision.id} (commit {decision.commit[:8]}).")
+    else:
+        say(f"{decision.id} needs no change.")
     say(*(f"{chunk} now rests on {foundation}." for chunk, foundation in decision.linked))
     say(*(f"{decision.id} does not rest on {foundation} from now on." for foundation in decision.dropped))
     _say_turns(decision.weakened, decision.restored)
@@ -228,15 +207,9 @@ def _step(step: "Step", graph: "Graph", base: "Knowledge") -> list[str]:
     if chunk is None or step.repeated:
         return [f"{step.id} ({'see above' if chunk else 'missing'})"]
     state = [RATING_NAMES[chunk.rating], graph.foundations[chunk.id], *(["assumed"] if chunk.assumed else [])]
-    quoted = [
-        (
-            chunk.quote,
-            base.source_of(chunk)
-            if (chunk.source_thread_id or "").startswith("doc_")
-            else chunk.source_thread_id,
-        ),
-        *((old.quote, old.source_thread_id) for old in chunk.merged_from),
-    ]
+    from_document = (chunk.source_thread_id or "").startswith("doc_")
+    quoted = [(chunk.quote, base.source_of(chunk) if from_document else chunk.source_thread_id)]
+    quoted += [(old.quote, old.source_thread_id) for old in chunk.merged_from]
     return [
         f"{chunk.id} ({', '.join(state)}) {one_line(chunk.insight)}",
         *(

@@ -1,7 +1,6 @@
 """`fano review`: a queue of chunks, one key to a decision. Each decision is committed as it is made."""
 
 import shutil
-import sys
 import textwrap
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 
 from fano_git.cli.browsing import describe, mention
-from fano_git.cli.common import fano, knowledge, say
+from fano_git.cli.common import fano, is_interactive, knowledge, say
 from fano_git.cli.keys import Keyboard
 from fano_git.cli.reviewing import report
 from fano_git.core.errors import FanoError, count
@@ -27,7 +26,7 @@ _RATINGS = {"b": "blessed", "i": "interesting", "d": "discard"}
 @fano.command()
 def review() -> None:
     """Go through weakened and unrated chunks, one key each."""
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not is_interactive():
         raise click.UsageError("review needs a terminal. In a script, use `fano rate`.")
     session = Session(knowledge())
     try:
@@ -94,16 +93,14 @@ class Session:
         name, claim, _, *rows = describe(detail)
         say("", f"--- {name}, {left:,} left ".ljust(width, "-"))
         click.secho(textwrap.fill(printable(claim), width), bold=True)
+        indented = textwrap.TextWrapper(width, initial_indent="    ", subsequent_indent="    ")
         for before, quote, after in excerpts:
-            say(
-                "",
-                textwrap.fill(
-                    f"{before}>>{quote}<<{after}", width, initial_indent="    ", subsequent_indent="    "
-                ),
-            )
+            say("", indented.fill(f"{before}>>{quote}<<{after}"))
         rows = [row for row in rows if not (excerpts and row.startswith("Quote"))]
         say("", *(textwrap.fill(row, width, subsequent_indent=" " * 12) for row in rows))
-        say(*([f"Your reason {self._reason}"] if self._reason else []), "")
+        if self._reason:
+            say(f"Your reason {self._reason}")
+        say("")
 
     def _rate(self, chunk_id: str, key: str) -> None:
         decision = self._base.rate(chunk_id, _RATINGS[key], reason=self._reason)

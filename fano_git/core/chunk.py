@@ -99,6 +99,11 @@ class Chunk(NamedTuple):
         )
 
     @property
+    def sources(self) -> set[str | None]:
+        """The thread or document that it came from, and those of the duplicates merged into it."""
+        return {self.source_thread_id, *(old.source_thread_id for old in self.merged_from)}
+
+    @property
     def disputed(self) -> bool:
         opinions = {self.rating, *(review.rating for review in self.reviews)} - {None}
         return self.is_disputed or len(opinions) > 1

@@ -96,9 +96,7 @@ def carry_out(actions: list[Action], repository: Repository, settings: Settings)
 
 
 def cited(contents: Contents) -> set[str]:
-    chunks = contents.chunks.files
-    quoted = {chunk.source_thread_id for chunk in chunks}
-    quoted |= {old.source_thread_id for chunk in chunks for old in chunk.merged_from}
+    quoted = {source for chunk in contents.chunks.files for source in chunk.sources}
     return contents.library.documents.keys() & quoted
 
 
