@@ -52,7 +52,7 @@ class Document(NamedTuple):
         thread = Thread(self.id, self.title, tuple(Exchange("", text) for text in texts), path=self.path)
         return thread._replace(
             chunks_extracted=self.chunks_extracted,
-            exchanges_extracted=thread.answered * self.chunks_extracted,
+            exchanges_extracted=thread.answered if self.chunks_extracted else 0,
         )
 
 
@@ -69,7 +69,8 @@ class Pages:
 
     def __init__(self, text: str) -> None:
         marks = list(PAGE.finditer(text)) if PAGE.match(text) else []
-        self._starts, self._numbers = [mark.start() for mark in marks], [int(mark[1]) for mark in marks]
+        self._starts = [mark.start() for mark in marks]
+        self._numbers = [int(mark[1]) for mark in marks]
 
     def at(self, offset: int) -> int | None:
         return self._numbers[bisect_right(self._starts, offset) - 1] if self._starts else None

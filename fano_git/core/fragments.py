@@ -1,5 +1,6 @@
 """Cutting a document along its own structure, and never inside code or mathematics."""
 
+import math
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
@@ -43,9 +44,10 @@ def by_structure(
     visible = masked(text)
     if strategy == "page" and PAGE.match(text):
         return at(text, (Fragment(cut.start, cut.title) for cut in _pages(visible)))
-    kinds = [_headings(text, visible), _numbered(text, visible)]
-    if strategy != "toc":
-        kinds = [kinds[0], _rules(visible), kinds[1], _pages(visible)]
+    if strategy == "toc":
+        kinds = [_headings(text, visible), _numbered(text, visible)]
+    else:
+        kinds = [_headings(text, visible), _rules(visible), _numbered(text, visible), _pages(visible)]
     # One stray `# comment` in a text file must not override its numbered sections.
     found = [cuts for cuts in map(list, kinds) if any(cut.start for cut in cuts)]
     cuts = next((cuts for cuts in found if len(cuts) > 1), found[0] if found else [])
@@ -59,23 +61,29 @@ def paragraphs(text: str) -> list[int]:
 
 def at(text: str, proposed: Iterable[Fragment]) -> tuple[Fragment, ...]:
     """Fragments that cover the text, each with a title and something below it, and none much too long."""
-    starts = {0: Fragment(0, "")} | {each.start: each for each in sorted(proposed)}
     breaks = paragraphs(text)
     found: list[Fragment] = []
-    carried = None
+    for fragment, end in _with_text(text, proposed):
+        title = fragment.title or (opening_words(text[fragment.start : end]) if found else "Opening")
+        found.append(fragment._replace(title=title))
+        for number, cut in enumerate(_relief(breaks, fragment.start, end), 2):
+            found.append(Fragment(cut, f"{title} ({number})", fragment.depth))
+    stride = math.ceil(len(found) / MAX_FRAGMENTS)
+    return tuple(found[::stride]) if len(found) > 1 else ()
+
+
+def _with_text(text: str, proposed: Iterable[Fragment]) -> Iterator[tuple[Fragment, int]]:
+    """Each fragment and its end. A heading with nothing below it joins the fragment after it."""
+    starts = {0: Fragment(0, "")} | {each.start: each for each in sorted(proposed)}
+    bare = None
     for fragment, (start, end) in zip(starts.values(), pairwise([*starts, len(text)]), strict=True):
-        if carried:
-            titles = [carried.title * (carried.start > 0 or not fragment.title), fragment.title]
-            fragment = carried._replace(title=heading_text(" > ".join(filter(None, titles))))
-        carried = fragment if end < len(text) and _BARE.fullmatch(text, start, end) else None
-        if not carried:
-            title = fragment.title or (opening_words(text[fragment.start : end]) if found else "Opening")
-            found.append(fragment._replace(title=title))
-            found += [
-                Fragment(cut, f"{title} ({number})", fragment.depth)
-                for number, cut in enumerate(_relief(breaks, fragment.start, end), 2)
-            ]
-    return tuple(found[:: -(-len(found) // MAX_FRAGMENTS)]) if len(found) > 1 else ()
+        if bare:
+            # At the very start it is the document's own title, which need not be said again.
+            above = "" if bare.start == 0 and fragment.title else bare.title
+            fragment = bare._replace(title=heading_text(" > ".join(filter(None, [above, fragment.title]))))
+        bare = fragment if end < len(text) and _BARE.fullmatch(text, start, end) else None
+        if not bare:
+            yield fragment, end
 
 
 def _nested(cuts: list[_Cut], start: int, end: int, threshold: int, depths: range) -> Iterator[Fragment]:
@@ -85,22 +93,22 @@ def _nested(cuts: list[_Cut], start: int, end: int, threshold: int, depths: rang
     chosen = [number for number, cut in enumerate(cuts) if cut.rank == greatest]
     # A lone title over everything divides nothing, and so costs no depth.
     deeper = depths if chosen == [0] and depths.start == 1 else depths[1:]
-    for first, last in pairwise([-1, *chosen, len(cuts)]):
-        if first >= 0:
-            yield Fragment(cuts[first].start, cuts[first].title, depths.start)
-        begins, ends = (
-            cuts[first].start if first >= 0 else start,
-            cuts[last].start if last < len(cuts) else end,
-        )
-        yield from _nested(cuts[first + 1 : last], begins, ends, threshold, deeper if first >= 0 else depths)
+    yield from _nested(cuts[: chosen[0]], start, cuts[chosen[0]].start, threshold, depths)
+    for number, following in pairwise([*chosen, len(cuts)]):
+        cut = cuts[number]
+        stop = cuts[following].start if following < len(cuts) else end
+        yield Fragment(cut.start, cut.title, depths.start)
+        yield from _nested(cuts[number + 1 : following], cut.start, stop, threshold, deeper)
 
 
 def _relief(breaks: list[int], start: int, end: int) -> Iterator[int]:
+    """Where to cut a stretch that is too long."""
     while end - start > LONGEST:
         following = bisect_right(breaks, start + LONGEST // 2)
         if following == len(breaks) or breaks[following] >= end:
             return
-        yield (start := breaks[following])
+        start = breaks[following]
+        yield start
 
 
 def _headings(text: str, visible: str) -> Iterator[_Cut]:
@@ -121,13 +129,12 @@ def _numbered(text: str, visible: str) -> Iterator[_Cut]:
     for match in _NUMBERED.finditer(visible):
         label = match["number"].rstrip(".")
         if label[0].isdigit():
-            if (number := list(map(int, label.split(".")))) <= reached or (
-                reached and number[0] > reached[0] + 3
-            ):
+            number = list(map(int, label.split(".")))
+            if number <= reached or (reached and number[0] > reached[0] + 3):
                 continue
             rank, reached = 1 + len(number), number
         else:
-            rank, reached = label[0] not in "IVX", []
+            rank, reached = (0 if label[0] in "IVX" else 1), []
         yield _Cut(match.start(), rank, heading_text(text[slice(*match.span())]).rstrip("."))
 
 

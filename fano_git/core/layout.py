@@ -16,13 +16,8 @@ if TYPE_CHECKING:
 
 MOST_IN_FOLDER = 1000  # GitHub lists no more
 
-_RESERVED_ON_WINDOWS = {
-    "con",
-    "prn",
-    "aux",
-    "nul",
-    *(f"{port}{n}" for port in ("com", "lpt") for n in range(10)),
-}
+_PORTS = {f"{port}{number}" for port in ("com", "lpt") for number in range(10)}
+_RESERVED_ON_WINDOWS = {"con", "prn", "aux", "nul", *_PORTS}
 
 
 class Layout:
@@ -44,6 +39,13 @@ class Layout:
     def may_branch(self, path: str) -> bool:
         return path.count("/") < self._max_depth
 
+    def folders_within(self, path: str) -> list[str]:
+        """The folder and all under it, each before those that it holds."""
+        return sorted(each for each in self.folders if is_within(each, path))
+
+    def documents_within(self, path: str) -> list[Document]:
+        return [self.documents[name] for name, place in self.places.items() if is_within(place, path)]
+
     def plant(self, tree: "Tree") -> None:
         """Make the tree and the seed folders that it lacks. One that was moved is known by its id."""
         self._describe(tree.id, tree.name or tree.id.capitalize(), tree.organizing_principle)
@@ -64,15 +66,17 @@ class Layout:
     def inbox(self, tree: str) -> str:
         """The first inbox with room, which is made if it is not there."""
         title = basename(self.next_inbox(tree)).replace("-", " ").capitalize()
-        return self.make(
-            tree, title, "Documents that fitted no folder. `fano audit` proposes places for them."
-        )
+        gist = "Documents that fitted no folder. `fano audit` proposes places for them."
+        return self.make(tree, title, gist)
 
     def borrow(self, other: "Layout", path: str) -> str:
         """Make a folder as another layout has it, with the seed folders if its tree is new."""
-        planted = tree_of(path) in self.folders
-        for each, folder in sorted(other.folders.items()) if path not in self.folders else ():
-            if each not in self.folders and (is_within(path, each) or not (planted or folder.path)):
+        if path in self.folders:
+            return path
+        new_tree = tree_of(path) not in self.folders
+        for each, folder in sorted(other.folders.items()):
+            never_stored = not folder.path
+            if each not in self.folders and (is_within(path, each) or (new_tree and never_stored)):
                 self._require_room_for_folder(parent(each), 1)
                 self._describe(each, folder.title, folder.gist, folder.id)
         return path
@@ -122,11 +126,10 @@ class Layout:
             raise FanoError(f"{path} cannot go inside itself.")
         if target != path and target in self.folders:
             raise FanoError(f"{target} is there already. Move the documents into it instead.")
-        inside = [each for each in self.folders if is_within(each, path)]
+        inside = self.folders_within(path)
         if under != parent(path):
-            self._require_room_for_folder(
-                under, 1 + max(each.count("/") for each in inside) - path.count("/")
-            )
+            levels = 1 + max(each.count("/") for each in inside) - path.count("/")
+            self._require_room_for_folder(under, levels)
         moved = {each: target + each.removeprefix(path) for each in inside}
         self.folders = {moved.get(each, each): held for each, held in self.folders.items()}
         self.places = {name: moved.get(each, each) for name, each in self.places.items()}
@@ -150,7 +153,8 @@ class Layout:
 
     def _describe(self, path: str, title: str, gist: str, folder_id: str = "") -> None:
         """Whatever the folder says of itself already is kept."""
-        self._branches[parent(path)] += path not in self.folders
+        if path not in self.folders:
+            self._branches[parent(path)] += 1
         old = self.folders.get(path, Folder("", title))
         self.folders[path] = Folder(
             old.path,
@@ -162,29 +166,28 @@ class Layout:
 
     def _sow(self, under: str, seeded_at: str, seeds: "tuple[SeedFolder, ...]") -> None:
         for seed in seeds:
-            folder_id = _folder_id(original := f"{seeded_at}/{folder_name(seed.title)}")
-            path = next(
-                (
-                    path
-                    for path, folder in self.folders.items()
-                    if folder.id == folder_id and tree_of(path) == tree_of(under)
-                ),
-                None,
-            )
+            original = f"{seeded_at}/{folder_name(seed.title)}"
+            folder_id = _folder_id(original)
+            path = self._path_by_id(folder_id, tree_of(under))
             if path is None:
-                if (path := self._path(under, seed.title)) not in self.folders:
+                path = self._path(under, seed.title)
+                if path not in self.folders:
                     self._require_room_for_folder(under, 1)
                 self._describe(path, seed.title, seed.gist or default_gist(seed.title), folder_id)
             self._sow(path, original, seed.children)
 
+    def _path_by_id(self, folder_id: str, tree: str) -> str | None:
+        for path, folder in self.folders.items():
+            if folder.id == folder_id and tree_of(path) == tree:
+                return path
+        return None
+
     def _path(self, under: str, title: str) -> str:
         """A directory made by hand is reused, since some systems cannot hold two that differ only in case."""
         path = f"{under}/{folder_name(title)}"
-        return (
-            path
-            if path in self.folders
-            else next((each for each in self.folders if each.lower() == path.lower()), path)
-        )
+        if path in self.folders:
+            return path
+        return next((each for each in self.folders if each.lower() == path.lower()), path)
 
     def _require(self, path: str) -> Folder:
         if path not in self.folders:

@@ -56,19 +56,19 @@ class Outline:
 
     def filled(self, node: Node) -> Node:
         """A document with its text."""
-        is_document = node.kind == "document"
-        return node._replace(text=self._load(self.library.documents[node.id]).text) if is_document else node
+        if node.kind != "document":
+            return node
+        return node._replace(text=self._load(self.library.documents[node.id]).text)
 
     def walk(self, node: Node, levels: int | None, resolution: Resolution, depth: int = 0) -> Iterator[Node]:
         """With no limit, fragments are shown only for a document that is named, or for their text."""
-        closed = levels == 0 or (
-            levels is None and node.kind == "document" and depth > 0 and resolution != "L2"
-        )
+        unnamed_document = node.kind == "document" and depth > 0
+        closed = levels == 0 or (levels is None and unnamed_document and resolution != "L2")
         children = [] if closed else self.children(node)
         shown = self.filled(node) if resolution == "L2" and not children else node
         yield shown._replace(depth=depth + node.depth).at(resolution)
         for child in children:
-            yield from self.walk(child, levels and levels - 1, resolution, depth + 1)
+            yield from self.walk(child, None if levels is None else levels - 1, resolution, depth + 1)
 
     def _cut(self, document_id: str) -> list[Node]:
         if not self.library.documents[document_id].fragments:
@@ -77,16 +77,16 @@ class Outline:
         pages = Pages(document.text)
         return [
             Node(
-                f"{document.id}#{number}",
-                "fragment",
-                fragment.title,
-                gist_of(text) or fragment.title,
-                text,
-                document.source,
-                pages.at(fragment.start),
-                fragment.start,
-                fragment.start + len(text),
-                fragment.depth - 1,
+                id=f"{document.id}#{number}",
+                kind="fragment",
+                title=fragment.title,
+                gist=gist_of(text) or fragment.title,
+                text=text,
+                source=document.source,
+                page=pages.at(fragment.start),
+                start=fragment.start,
+                end=fragment.start + len(text),
+                depth=fragment.depth - 1,
             )
             for number, (fragment, text) in enumerate(document.parts())
         ]

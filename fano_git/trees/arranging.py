@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from fano_git.core.document import TREES, Document, Folder, parent, tree_of
 from fano_git.core.dogma import breaches
 from fano_git.core.errors import FanoError, count
-from fano_git.core.layout import Layout, folder_name, is_within
+from fano_git.core.layout import Layout, folder_name
 from fano_git.core.library import Library
 from fano_git.core.settings import Settings, Tree
 from fano_git.store import tree_files
@@ -35,10 +35,8 @@ def layout_of(repository: Repository, settings: Settings) -> Layout:
 
 def tree_names(library: Library, settings: Settings, only: str | None = None) -> list[str]:
     """Those of the settings first."""
-    names = list(
-        dict.fromkeys([*(tree.id for tree in settings.trees), *sorted(map(tree_of, library.folders))])
-    )
-    names = names or [DEFAULT_TREE]
+    configured, stored = [tree.id for tree in settings.trees], sorted(map(tree_of, library.folders))
+    names = list(dict.fromkeys([*configured, *stored])) or [DEFAULT_TREE]
     chosen = [name for name in names if only is None or name.casefold() == only.casefold()]
     if not chosen:
         raise FanoError(
@@ -58,9 +56,8 @@ def trees_for(layout: Layout, settings: Settings, tree: str | None) -> list[Tree
 
 def named(layout: Layout, trees: list[str], folder: str) -> str:
     """The one folder whose path ends so. Otherwise it is made, in the tree that it names or the first."""
-    titles = [
-        each for each in folder.replace("\\", "/").removeprefix(f"{TREES}/").split("/") if each.strip(". ")
-    ]
+    parts = folder.replace("\\", "/").removeprefix(f"{TREES}/").split("/")
+    titles = [part for part in parts if part.strip(". ")]
     endings = tuple(f"/{'/'.join(map(spell, titles))}" for spell in (str.lower, folder_name))
     found = [
         path for path in layout.folders if tree_of(path) in trees and f"/{path}".lower().endswith(endings)
@@ -69,10 +66,12 @@ def named(layout: Layout, trees: list[str], folder: str) -> str:
         raise FanoError(f"{folder!r} could be {', '.join(found[:5])}. Name one of them.")
     if found:
         return found[0]
-    path = next((tree for tree in trees if titles[1:] and tree.lower() == titles[0].lower()), None)
-    for title in titles[1:] if path else titles:
-        path = layout.make(path or trees[0], title)
-    return path or trees[0]
+    path = trees[0]
+    if len(titles) > 1 and (spelt := [tree for tree in trees if tree.lower() == titles[0].lower()]):
+        path, titles = spelt[0], titles[1:]
+    for title in titles:
+        path = layout.make(path, title)
+    return path
 
 
 def set_up(repository: Repository, settings: Settings) -> Rearranged:
@@ -97,10 +96,7 @@ def move(
                 layout.put(node, folder)
             elif node.path in layout.folders and parent(node.path) != folder:
                 layout.move_folder(node.path, folder)
-        for document in layout.library.documents.values():
-            if (tree := tree_of(layout.places[document.id])) != tree_of(document.folder):
-                for breach in breaches(settings.tree(tree).dogma, repository.document(document).text):
-                    raise FanoError(f"{breach}, so it cannot go in the tree {tree}.", document.path)
+        _require_dogma_kept(layout, repository, settings)
     return result
 
 
@@ -109,23 +105,30 @@ def reset(repository: Repository, settings: Settings, tree: str | None, prune: b
 
     A folder with files of the user's own stays, and without `prune`, so does one with notes in its README.
     """
-    with _rearranging(repository, settings, "Reset the trees" if tree is None else f"Reset {tree}") as (
-        layout,
-        result,
-    ):
+    subject = "Reset the trees" if tree is None else f"Reset {tree}"
+    with _rearranging(repository, settings, subject) as (layout, result):
         for each in trees_for(layout, settings, tree):
-            held = [
-                layout.documents[name] for name, place in layout.places.items() if is_within(place, each.id)
-            ]
+            held = layout.documents_within(each.id)
             for document in held:
                 layout.remove(document.id)
-            for path in sorted((path for path in layout.folders if is_within(path, each.id)), reverse=True):
+            for path in reversed(layout.folders_within(each.id)):
                 if layout.is_empty(path) and (prune or not layout.folders[path].has_notes):
                     layout.remove_folder(path)
             layout.plant(each)
-            for document in [] if prune else held:
-                layout.put(document, layout.inbox(each.id))
+            if not prune:
+                for document in held:
+                    layout.put(document, layout.inbox(each.id))
     return result
+
+
+def _require_dogma_kept(layout: Layout, repository: Repository, settings: Settings) -> None:
+    """Only by the documents that have changed trees."""
+    for document in layout.library.documents.values():
+        tree = tree_of(layout.places[document.id])
+        if tree == tree_of(document.folder):
+            continue
+        if found := breaches(settings.tree(tree).dogma, repository.document(document).text):
+            raise FanoError(f"{found[0]}, so it cannot go in the tree {tree}.", document.path)
 
 
 def _folder(library: Library, name: str) -> str:

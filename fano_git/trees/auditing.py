@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from fano_git.core import dogma, gists
 from fano_git.core.document import Document, parent, tree_of
 from fano_git.core.errors import FanoError, count
-from fano_git.core.layout import Layout, default_gist, folder_name, is_inbox, is_within
+from fano_git.core.layout import Layout, default_gist, folder_name, is_inbox
 from fano_git.core.library import Library
 from fano_git.core.outline import summary, summary_at
 from fano_git.core.progress import Progress
@@ -63,12 +63,15 @@ class Auditor:
         names = arranging.tree_names(self._layout.library, self.settings, only)
         trees = [self.settings.tree(name) for name in names if name in self._layout.folders]
         self._strays(names)
-        self._contents(
-            [each for each in self._layout.library.documents.values() if tree_of(each.folder) in names]
-        )
+        stored = self._layout.library.documents.values()
+        with_text = self._contents([each for each in stored if tree_of(each.folder) in names])
+        self._duplicates(with_text)
         for tree in trees:
-            for step in (self._misplaced, self._criticised, self._overfull, self._folders):
-                step(tree)
+            self._misplaced(tree)
+            if self.council:
+                self._criticised(tree, self.council)
+            self._overfull(tree)
+            self._folders(tree)
         plan.keep(self._audit.plan, self.repository, only, state)
         return self._audit
 
@@ -82,8 +85,8 @@ class Auditor:
                 if adoptable:
                     self._propose(Action("adopt", documents=(path,)))
 
-    def _contents(self, documents: list[Document]) -> None:
-        stored = self._layout.library.documents
+    def _contents(self, documents: list[Document]) -> list[str]:
+        """Judge each by itself, and return the ids of those that have any text."""
         filled = []
         for number, listed in enumerate(documents, 1):
             document = self.repository.document(listed)
@@ -94,11 +97,15 @@ class Auditor:
                 filled.append(document.id)
                 self._judge(document)
             self.progress("Reading", number, len(documents))
+        return filled
+
+    def _duplicates(self, names: list[str]) -> None:
+        stored = self._layout.library.documents
 
         def text_of(name: str) -> str:
             return self.repository.document(stored[name]).text
 
-        for one, other, share in likeness.near_duplicates(filled, text_of):
+        for one, other, share in likeness.near_duplicates(names, text_of):
             if one in self._layout.documents and other in self._layout.documents:
                 same = likeness.is_same(text_of(one), text_of(other))
                 how = "has the words of" if same else f"shares {min(share, 0.99):.0%} of its words with"
@@ -122,64 +129,52 @@ class Auditor:
     def _misplaced(self, tree: Tree) -> None:
         """Documents beside folders, and those in the inbox that now have a place."""
         layout = self._layout
-        homeless = [each for each in self._documents(tree.id) if not layout.is_leaf(layout.places[each.id])]
-        waiting = [
-            *homeless,
-            *(each for each in self._documents(tree.id) if is_inbox(layout.places[each.id])),
-        ]
+        documents = layout.documents_within(tree.id)
+        homeless = [each for each in documents if not layout.is_leaf(layout.places[each.id])]
+        waiting = [*homeless, *(each for each in documents if is_inbox(layout.places[each.id]))]
         placer = Placer(layout, self.index)
         placer.prepare(waiting)
         for document in dict.fromkeys(waiting):
-            best = next(
-                (each for each in placer.ranked(document, [tree.id]) if each.confidence >= SURE), None
-            )
+            sure = [each.folder for each in placer.ranked(document, [tree.id]) if each.confidence >= SURE]
             if document in homeless:
-                self._found(
-                    "tree-rule", document.path, "is beside folders; documents belong in a leaf folder."
-                )
-            elif best:
-                self._found("misplaced", document.path, f"is in the inbox, and fits {best.folder}.")
-            if best:
-                self._propose(Action("move", best.folder, (document.id,)))
-            elif document in homeless:
-                self._propose(Action("move", layout.next_inbox(tree.id), (document.id,)))
+                message = "is beside folders; documents belong in a leaf folder."
+                self._found("tree-rule", document.path, message)
+                self._propose(Action("move", sure[0] if sure else layout.next_inbox(tree.id), (document.id,)))
+            elif sure:
+                self._found("misplaced", document.path, f"is in the inbox, and fits {sure[0]}.")
+                self._propose(Action("move", sure[0], (document.id,)))
 
-    def _criticised(self, tree: Tree) -> None:
+    def _criticised(self, tree: Tree, council: Council) -> None:
         """The model's advice counts only where it keeps the trees' rules."""
         layout = self._layout
-        nodes: list[str | Document] = []
-        for path in sorted(path for path in layout.folders if is_within(parent(path), tree.id)):
-            nodes += [
-                path,
-                *[each for each in self._documents(path) if layout.places[each.id] == path][:_EXAMPLES],
-            ]
-        if not (self.council and nodes):
+        nodes: list[str | Document] = []  # a folder is its path
+        lines = []
+        for path in layout.folders_within(tree.id):
+            if path != tree.id:
+                held = [each for each in layout.documents_within(path) if layout.places[each.id] == path]
+                nodes += [path, *held[:_EXAMPLES]]
+                lines.append(f"Folder {summary_at(path, layout.folders[path])}")
+                lines += [f"Document: {each.title}" for each in held[:_EXAMPLES]]
+        if not nodes:
             return
-        lines = [
-            f"Folder {summary_at(node, layout.folders[node])}"
-            if isinstance(node, str)
-            else f"Document: {node.title}"
-            for node in nodes
-        ]
         try:
             advice = curation.analyze_tree_structure(
-                self.council, lines, tree.organizing_principle, str(tree.dogma)
+                council, lines, tree.organizing_principle, str(tree.dogma)
             )
         except PoorReply as error:
             self._found("model", tree.id, f"was not judged by the model: {error}")
             return
         for place, problem, move_to, title in advice:
-            node, target = nodes[place], None if move_to is None else nodes[move_to]
-            self._found("model", node if isinstance(node, str) else node.path, problem)
-            if isinstance(node, Document) and isinstance(target, str) and target != layout.places[node.id]:
-                self._propose(Action("move", target, (node.id,)))
-            elif (
-                isinstance(node, str)
-                and title
-                and not is_inbox(node)
-                and not dogma.forbidden(tree.dogma, title)
-            ):
-                self._propose(Action("rename", node, title=title))
+            node = nodes[place]
+            if isinstance(node, Document):
+                self._found("model", node.path, problem)
+                target = None if move_to is None else nodes[move_to]
+                if isinstance(target, str) and target != layout.places[node.id]:
+                    self._propose(Action("move", target, (node.id,)))
+            else:
+                self._found("model", node, problem)
+                if title and not is_inbox(node) and not dogma.forbidden(tree.dogma, title):
+                    self._propose(Action("rename", node, title=title))
 
     def _overfull(self, tree: Tree) -> None:
         layout, most = self._layout, self.settings.ingestion.max_folder_size
@@ -187,62 +182,55 @@ class Auditor:
         for path in full:
             self._found("overfull", path, f"holds {count(layout.sizes[path], 'document')}, over {most}.")
         # An inbox says nothing of a subject, so the inboxes are divided as one, and into folders beside them.
-        for paths in [
-            [path for path in full if is_inbox(path)],
-            *([path] for path in full if not is_inbox(path)),
-        ]:
-            if documents := [each for path in paths for each in self._documents(path)]:
-                nests = not is_inbox(paths[0]) and layout.may_branch(paths[0])
-                self._cluster(documents, paths[0] if nests else parent(paths[0]), tree)
+        unsorted = [each for path in filter(is_inbox, full) for each in layout.documents_within(path)]
+        self._cluster(unsorted, tree.id, tree)
+        for path in full:
+            if not is_inbox(path):
+                under = path if layout.may_branch(path) else parent(path)
+                self._cluster(layout.documents_within(path), under, tree)
 
     def _cluster(self, documents: list[Document], under: str, tree: Tree) -> None:
+        if not documents:
+            return
         texts = [summary(document) for document in documents]
         groups = list(clusters.divide(self.index().vectors(texts), self.settings.ingestion.max_folder_size))
-        for rows, words in zip(
-            groups, clusters.keywords([[texts[row] for row in rows] for rows in groups]), strict=True
-        ):
-            words = [word for word in words if not dogma.forbidden(tree.dogma, word)] or ["documents"]
-            titles = (
-                f"{', '.join(words[:3]).capitalize()} {number}".removesuffix(" 1") for number in numbers(1)
-            )
-            title = next(
-                title for title in titles if f"{under}/{folder_name(title)}" not in self._layout.folders
-            )
-            gist = default_gist(", ".join(words))
+        keywords = clusters.keywords([[texts[row] for row in rows] for rows in groups])
+        for rows, words in zip(groups, keywords, strict=True):
+            words = _allowed(words, tree) or ["documents"]
+            title, gist = self._free_title(under, _title(words)), default_gist(", ".join(words))
             self._propose(Action("cluster", under, tuple(documents[row].id for row in rows), title, gist))
+
+    def _free_title(self, under: str, title: str) -> str:
+        titles = (f"{title} {number}".removesuffix(" 1") for number in numbers(1))
+        return next(each for each in titles if f"{under}/{folder_name(each)}" not in self._layout.folders)
 
     def _folders(self, tree: Tree) -> None:
         layout = self._layout
         seeded = Layout(Library(), self.settings.ingestion.max_depth)
         seeded.plant(tree)
         wanted = {folder.id for folder in seeded.folders.values()}
-        for path in sorted((path for path in layout.folders if is_within(path, tree.id)), reverse=True):
-            folder = layout.folders[path]
-            if "/" in path and layout.is_empty(path) and not (folder.id in wanted or folder.has_notes):
+        for path in reversed(layout.folders_within(tree.id)):
+            folder, is_top = layout.folders[path], path == tree.id
+            if not is_top and layout.is_empty(path) and not (folder.id in wanted or folder.has_notes):
                 self._found("empty-folder", path, "holds nothing, or will once the plan is carried out.")
                 self._propose(Action("prune", path))
                 continue
             if not folder.gist:
                 self._found("missing-content", path, "has no gist.")
-                gist = default_gist(folder.title) if "/" in path else tree.organizing_principle
+                gist = tree.organizing_principle if is_top else default_gist(folder.title)
                 self._propose(Action("describe", path, gist=gist))
             if not layout.may_branch(parent(path)):
                 self._found("tree-rule", path, "is deeper than `ingestion.max_depth`. Move it up.")
-            for breach in (
-                dogma.forbidden(tree.dogma, folder.title) if "/" in path and not is_inbox(path) else []
-            ):
-                self._found("dogma", path, f"{breach} in its title.")
-                [words] = clusters.keywords([[summary(each) for each in self._documents(path)]])
-                if title := ", ".join([word for word in words if not dogma.forbidden(tree.dogma, word)][:3]):
-                    self._propose(Action("rename", path, title=title.capitalize()))
-                    break
+            if not is_top and not is_inbox(path):
+                self._forbidden_title(path, folder.title, tree)
 
-    def _documents(self, folder: str) -> list[Document]:
-        return [
-            self._layout.documents[name]
-            for name, place in self._layout.places.items()
-            if is_within(place, folder)
-        ]
+    def _forbidden_title(self, path: str, title: str, tree: Tree) -> None:
+        for breach in dogma.forbidden(tree.dogma, title):
+            self._found("dogma", path, f"{breach} in its title.")
+            [words] = clusters.keywords([[summary(each) for each in self._layout.documents_within(path)]])
+            if allowed := _allowed(words, tree):
+                self._propose(Action("rename", path, title=_title(allowed)))
+                break
 
     def _found(self, rule: str, place: str, message: str) -> None:
         self._audit.issues.append(Issue(rule, place, message))
@@ -254,3 +242,11 @@ class Auditor:
             labels = tuple(known[name].title if name in known else "" for name in action.documents)
             plan.perform(action, self._layout, self.repository, self.settings)
             self._audit.plan.append(action._replace(labels=labels))
+
+
+def _allowed(words: list[str], tree: Tree) -> list[str]:
+    return [word for word in words if not dogma.forbidden(tree.dogma, word)]
+
+
+def _title(keywords: list[str]) -> str:
+    return ", ".join(keywords[:3]).capitalize()

@@ -11,7 +11,7 @@ from fano_git.core.dogma import breaches
 from fano_git.core.errors import FanoError, count
 from fano_git.core.progress import Progress
 from fano_git.core.secrets import sanitised
-from fano_git.core.settings import Settings
+from fano_git.core.settings import Settings, Tree
 from fano_git.core.text import one_line
 from fano_git.llm.council import Council
 from fano_git.readers import documents
@@ -84,15 +84,7 @@ class Ingester:
         placer = Placer(self._layout, self.index, self.council)
         placer.prepare([] if where.folder else [each for each in drafts if each.id not in self._stored])
         for number, document in enumerate(drafts, 1):
-            fit = [tree for tree in trees if not breaches(tree.dogma, document.text)] or trees[:1]
-            if where.folder:
-                folder = arranging.named(self._layout, [tree.id for tree in trees], where.folder)
-                placement = Placement(folder, 1, "you named it")
-            elif document.id in self._stored:
-                placement = Placement(self._layout.places[document.id], 1, "the version before is there")
-            else:
-                placement = placer.place(document, fit)
-            self._add(document, placement)
+            self._add(document, self._placement(document, where, trees, placer))
             self.progress("Placing", number, len(drafts))
         self._result.new_folders = sorted(self._layout.folders.keys() - self._layout.library.folders.keys())
         if not drafts or approve(self._result):
@@ -111,14 +103,12 @@ class Ingester:
                 continue
             if file.is_symlink() or not documents.is_document(file):
                 reason = "links are not followed" if file.is_symlink() else "not a kind of document"
-                self._result.skipped.append(Skipped(str(path / name), reason))
+                self._skip(path / name, reason)
             else:
                 found = True
                 yield path / name, name
         if not found:
-            self._result.skipped.append(
-                Skipped(str(path), "there is no document in this folder.", failed=True)
-            )
+            self._skip(path, "there is no document in this folder.", failed=True)
 
     def _read(self, files: list[tuple[Path, str]]) -> Iterator[Incoming]:
         """Each file whose content is not stored yet."""
@@ -138,12 +128,11 @@ class Ingester:
                     document = Document("", title, source=source, sha256=content, tags=tags, text=text)
                     yield Incoming(place, digest, document)
             except documents.Empty as error:
-                self._result.skipped.append(Skipped(str(path), error.message, failed=len(files) == 1))
-            except (FanoError, OSError) as error:
-                cause = (
-                    error.message if isinstance(error, FanoError) else f"cannot be read: {error.strerror}."
-                )
-                self._result.skipped.append(Skipped(str(path), cause, failed=True))
+                self._skip(path, error.message, failed=len(files) == 1)
+            except FanoError as error:
+                self._skip(path, error.message, failed=True)
+            except OSError as error:
+                self._skip(path, f"cannot be read: {error.strerror}.", failed=True)
             finally:
                 self.progress("Reading", number, len(files))
 
@@ -157,7 +146,7 @@ class Ingester:
                 self._unchanged(old, source, "a later version is stored")
                 continue
             if content in ids:
-                self._result.skipped.append(Skipped(source, "the same content as another of the files"))
+                self._skip(source, "the same content as another of the files")
             else:
                 document = versions.identified(incoming, old)
                 ids[content] = document.id
@@ -182,6 +171,20 @@ class Ingester:
             pool.shutdown(wait=False, cancel_futures=True)
         return done
 
+    def _placement(
+        self, document: Document, where: Destination, trees: list[Tree], placer: Placer
+    ) -> Placement:
+        if where.folder:
+            folder = arranging.named(self._layout, [tree.id for tree in trees], where.folder)
+            return Placement(folder, 1, "you named it")
+        if document.id in self._stored:
+            return Placement(self._layout.places[document.id], 1, "the version before is there")
+        fit = [tree for tree in trees if not breaches(tree.dogma, document.text)]
+        return placer.place(document, fit or trees[:1])
+
+    def _skip(self, source: Path | str, reason: str, *, failed: bool = False) -> None:
+        self._result.skipped.append(Skipped(str(source), reason, failed))
+
     def _unchanged(self, stored: Document, name: str, reason: str = "") -> None:
         self._result.documents.append(
             Ingested(stored.id, stored.title, name, "unchanged", stored.folder, 1, reason)
@@ -189,7 +192,9 @@ class Ingester:
 
     def _add(self, document: Document, placement: Placement) -> None:
         self._layout.put(document, placement.folder)
-        dogma = self.settings.tree(tree_of(placement.folder)).dogma
+        warnings = breaches(self.settings.tree(tree_of(placement.folder)).dogma, document.text)
+        if warning := self._warnings.get(document.sha256):
+            warnings.append(warning)
         self._result.documents.append(
             Ingested(
                 document.id,
@@ -197,8 +202,8 @@ class Ingester:
                 document.source,
                 "version" if document.id in self._stored else "new",
                 *placement,
-                document.fragments,
-                (*breaches(dogma, document.text), *filter(None, [self._warnings.get(document.sha256)])),
+                fragments=document.fragments,
+                warnings=tuple(warnings),
             )
         )
 

@@ -42,13 +42,12 @@ def near_duplicates(names: Iterable[str], text_of: Callable[[str], str]) -> Iter
     for name in names:
         for shingle in heapq.nsmallest(_SKETCH, runs(name)):
             holders[shingle].append(name)
-    pairs = {
-        pair
-        for group in holders.values()
-        for pair in (
-            combinations(group, 2) if len(group) <= _COMMONPLACE else ((group[0], n) for n in group[1:])
-        )
-    }
+    pairs: set[tuple[str, str]] = set()
+    for group in holders.values():
+        if len(group) <= _COMMONPLACE:
+            pairs.update(combinations(group, 2))
+        else:
+            pairs.update((group[0], other) for other in group[1:])
     for one, other in sorted(pairs):
         if (share := shared(runs(one), runs(other))) >= NEAR_DUPLICATE:
             yield one, other, share

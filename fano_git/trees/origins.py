@@ -37,22 +37,14 @@ class Origins:
     def unchanged(self, path: Path, stored: Mapping[str, Document]) -> str | None:
         """The id of the document that is this file as it is now."""
         origin = self.of.get(str(path.resolve()))
-        same = origin and origin.document in stored and stored[origin.document].sha256 == origin.sha256
-        return (
-            origin.document
-            if origin and same and path.is_file() and file_hash(path) == origin.file_hash
-            else None
-        )
+        if not origin or origin.document not in stored:
+            return None
+        return origin.document if _still_gives(path, origin, stored[origin.document]) else None
 
     def has_another_source(self, document: Document, path: Path) -> bool:
         """Whether some other file still gives this document as it is."""
-        others = {other: self.of[other] for other in self._paths[document.id] - {str(path)}}
-        return any(
-            origin.sha256 == document.sha256
-            and Path(other).is_file()
-            and file_hash(Path(other)) == origin.file_hash
-            for other, origin in others.items()
-        )
+        others = self._paths[document.id] - {str(path)}
+        return any(_still_gives(Path(other), self.of[other], document) for other in others)
 
     def save(self) -> None:
         """The caller holds the lock."""
@@ -87,3 +79,7 @@ def sort_out(paths: Iterable[Path], repository: Repository) -> tuple[list[Path],
 def file_hash(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _still_gives(path: Path, origin: Origin, document: Document) -> bool:
+    return origin.sha256 == document.sha256 and path.is_file() and file_hash(path) == origin.file_hash

@@ -55,9 +55,7 @@ class Placer:
         best = ranked[0] if ranked else None
         if self._council:
             with suppress(PoorReply):
-                best = self._asked(
-                    self._council, document, trees, [each.folder for each in ranked[:_SHORTLIST]]
-                )
+                best = self._asked(self._council, document, trees, [each.folder for each in ranked])
         if best and best.confidence >= SURE:
             return best
         if kept := self._as_the_source_was(document, trees[0]):
@@ -66,10 +64,10 @@ class Placer:
         return Placement(self._layout.inbox(trees[0].id), best.confidence if best else 0, reason)
 
     def ranked(self, document: Document, trees: Sequence[str]) -> list[Placement]:
-        """The folders that were there at the start, best first."""
+        """The folders that were there at the start: a shortlist, best first."""
         if not self._leaves:
             return []
-        similarities = np.maximum.reduceat(self._profiles @ self._vectors[summary(document)], self._firsts)
+        similarities = (self._profiles @ self._vectors[summary(document)]).reshape(-1, 2).max(axis=1)
         open_to_it = [tree_of(path) in trees and self._layout.has_room(path) for path in self._leaves]
         odds = np.exp((similarities - _UNRELATED) / _TEMPERATURE) * open_to_it
         return [
@@ -81,10 +79,6 @@ class Placer:
             for row in np.argsort(-odds, kind="stable")[:_SHORTLIST]
             if open_to_it[row]
         ]
-
-    @property
-    def _firsts(self) -> range:
-        return range(0, 2 * len(self._leaves), 2)
 
     @cached_property
     def _profiles(self) -> Vectors:
@@ -111,11 +105,9 @@ class Placer:
         said = curation.propose_placement(council, document.title, document.gist, listed, principle)
         if said.folder is not None:
             return Placement(paths[said.folder], said.confidence, said.reason)
-        return (
-            self._new(trees[0], said.new_folder, said.confidence, said.reason)
-            if said.confidence >= SURE
-            else None
-        )
+        if said.confidence < SURE:
+            return None
+        return self._new(trees[0], said.new_folder, said.confidence, said.reason)
 
     def _as_the_source_was(self, document: Document, tree: Tree) -> Placement | None:
         title = parent(document.source).replace("/", " ")

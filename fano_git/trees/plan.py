@@ -45,13 +45,15 @@ def perform(action: Action, layout: Layout, repository: Repository, settings: Se
         layout.adopt(_adopted(names[0], repository, settings))
     elif kind == "rename":
         layout.move_folder(folder, parent(folder), title)
-    elif not names:
-        layout.remove_folder(folder) if kind == "prune" else layout.describe(folder, gist)
-    elif kind == "describe":
+    elif kind == "describe" and names:
         document = layout.documents[names[0]]
         layout.put(document._replace(title=document.title or title, gist=gist), layout.places[document.id])
-    elif kind == "prune":
+    elif kind == "describe":
+        layout.describe(folder, gist)
+    elif kind == "prune" and names:
         layout.remove(names[0])
+    elif kind == "prune":
+        layout.remove_folder(folder)
     else:
         layout.gather(list(names), folder, title, gist)
 
@@ -90,9 +92,8 @@ def carry_out(actions: list[Action], repository: Repository, settings: Settings)
         # Dropped first, or after a kill in the commit the next run would refuse the plan as out of date.
         transaction.require_ready()
         _file(repository).unlink()
-        return transaction.commit(
-            f"Apply an audit's {count(len(actions), 'change')}", "\n".join(map(str, actions))
-        )
+        subject = f"Apply an audit's {count(len(actions), 'change')}"
+        return transaction.commit(subject, "\n".join(map(str, actions)))
 
 
 def cited(contents: Contents) -> set[str]:
@@ -107,9 +108,17 @@ def state_of(contents: Contents) -> str:
 
 def _adopted(path: str, repository: Repository, settings: Settings) -> Document:
     text, title, tags = documents.read(repository.root / path)
-    source, name = basename(path), f"doc_{fingerprint(path, text)}"
-    document = Document(name, title, "", source, sha256(text), None, "editable", tags, text=text, path=path)
-    return drafting.completed(document, settings, "", None)
+    document = Document(
+        f"doc_{fingerprint(path, text)}",
+        title,
+        source=basename(path),
+        sha256=sha256(text),
+        edit_mode="editable",
+        tags=tags,
+        text=text,
+        path=path,
+    )
+    return drafting.completed(document, settings, principle="", council=None)
 
 
 def _file(repository: Repository) -> Path:

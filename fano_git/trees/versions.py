@@ -61,13 +61,20 @@ class Versions:
     def identified(self, incoming: Incoming, old: Document | None) -> Document:
         """A new version keeps its document's id, so that what cites it still does."""
         path, _, new = incoming
-        if old and not (
-            old.edited or old.id in self._superseded or self._origins.has_another_source(old, path)
-        ):
+        if old and self._may_supersede(old, path):
             self._superseded.add(old.id)
-            old = old._replace(supersedes=old.sha256, chunks_extracted=False, tags=new.tags or old.tags)
-            return old._replace(title=new.title, sha256=new.sha256, text=new.text)
+            return old._replace(
+                title=new.title,
+                text=new.text,
+                sha256=new.sha256,
+                supersedes=old.sha256,
+                tags=new.tags or old.tags,
+                chunks_extracted=False,
+            )
         name = f"doc_{fingerprint(new.sha256)}"
         while name in self._stored:
             name = f"doc_{fingerprint(name)}"
         return new._replace(id=name)
+
+    def _may_supersede(self, old: Document, path: Path) -> bool:
+        return not (old.edited or old.id in self._superseded or self._origins.has_another_source(old, path))
