@@ -33,15 +33,10 @@ class Chat:
         """`write` gets the answer as it comes."""
         question = sanitised(question).strip()
         turns = self.conversation.turns
-        pronoun = _LEANS.search(question)
-        # In "What is the Hamming code, and how many errors does it correct?" the pronoun looks no further.
-        leans = turns and len(
-            wording(question[: pronoun.start()] if pronoun else question).stems
-        ) <= 2 * bool(pronoun)
-        subject = turns[-1].subject if leans else question
-        answer = self._oracle.answer(
-            question, write, [f"{subject} {question}"] if leans else [], self._history()
-        )
+        follows_up = bool(turns) and _leans_on_the_last(question)
+        subject = turns[-1].subject if follows_up else question
+        queries = [f"{subject} {question}"] if follows_up else []
+        answer = self._oracle.answer(question, write, queries, self._history())
         said = CITATION.sub("", answer.text.removeprefix(PASSAGES))
         turn = Turn(
             question=question,
@@ -73,9 +68,8 @@ class Chat:
         def remembered(turn: Turn, age: int) -> str:
             if not all(_still_stands(each, trusts.get(each.kb)) for each in turn.references):
                 return "(left out, since the review of its sources has changed)"
-            return budget.clipped(
-                CITATION.sub("", turn.answer) if age < _REMEMBERED_IN_FULL else turn.answer_gist, room // 3
-            )
+            said = CITATION.sub("", turn.answer) if age < _REMEMBERED_IN_FULL else turn.answer_gist
+            return budget.clipped(said, room // 3)
 
         # Consent was given for the bases that are open now, and for no other.
         turns = [turn for turn in self.conversation.turns if set(turn.bases) <= set(self._bases)]
@@ -84,6 +78,13 @@ class Chat:
             for age, turn in enumerate(reversed(turns))
         )
         return "\n".join(reversed(budget.fitting(lines, room))) or "(it starts here)"
+
+
+def _leans_on_the_last(question: str) -> bool:
+    if pronoun := _LEANS.search(question):
+        # In "What is the Hamming code, and how many errors does it correct?" the pronoun looks no further.
+        return len(wording(question[: pronoun.start()]).stems) <= 2
+    return not wording(question).stems
 
 
 def _still_stands(reference: Reference, trust: Trust | None) -> bool:

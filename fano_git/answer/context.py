@@ -52,9 +52,8 @@ def gather(graph: Graph, budget: int, topic: str | None, index: "Index | None") 
                     lines[chunk.id] = line
                     room -= len(line) + 1
     established, unsettled, dead_ends = map(list, chosen)
-    return Context(
-        _text(chosen), established, unsettled, dead_ends, sum(map(len, ranked)) - sum(map(len, chosen))
-    )
+    left_out = sum(map(len, ranked)) - sum(map(len, chosen))
+    return Context(_text(chosen), established, unsettled, dead_ends, left_out)
 
 
 def _load_bearing(chunks: list[Chunk], graph: Graph) -> list[Chunk]:
@@ -83,7 +82,9 @@ def _line(chunk: Chunk) -> str:
         for review in chunk.reviews
         if review.reason and review.rating == chunk.rating == DISCARD
     ]
-    remark = f" (Why: {reasons[-1]})" if reasons else " (assumed)" if chunk.assumed and chunk.blessed else ""
+    remark = " (assumed)" if chunk.assumed and chunk.blessed else ""
+    if reasons:
+        remark = f" (Why: {reasons[-1]})"
     return redact(one_line(f"- [{chunk.id}] {chunk.insight}{remark}"))
 
 

@@ -30,9 +30,8 @@ class Reference(BaseModel):
 
     @property
     def remark(self) -> str:
-        return (
-            f"{self.trust} when cited" if self.place == self.id else f"{self.place}; {self.trust} when cited"
-        )
+        trust = f"{self.trust} when cited"
+        return trust if self.place == self.id else f"{self.place}; {trust}"
 
 
 class Turn(BaseModel):
@@ -113,16 +112,14 @@ class Conversations:
         return path.stem
 
     def _files(self) -> list[Path]:
-        return sorted(
-            self._folder.glob("chat_*.json"), key=lambda path: path.stat().st_mtime_ns, reverse=True
-        )
+        paths = self._folder.glob("chat_*.json")
+        return sorted(paths, key=lambda path: path.stat().st_mtime_ns, reverse=True)
 
     def _file(self, name: str) -> Path:
         ids = [path.stem for path in self._files()]
         name = ids[0] if ids and name == "last" else name
-        return self._folder / (
-            complete_id(name, ids, "chat_", "conversation", "`fano chat --list` shows them") + ".json"
-        )
+        found = complete_id(name, ids, "chat_", "conversation", "`fano chat --list` shows them")
+        return self._folder / f"{found}.json"
 
 
 def _read(path: Path) -> Conversation:

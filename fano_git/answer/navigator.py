@@ -52,23 +52,14 @@ class Navigator:
         for searcher in searchers:
             [(view, seeds, scores)] = searcher.rank([self._query], partial(_read, wanted=wanted))
             outline = Outline(view.contents.library, searcher.repository.document)
-            for found in self._seeds(seeds):
-                node = _as_node(found, outline)
-                trust = (
-                    found.hit.trust
-                    if node.kind == "chunk"
-                    else view.trust.of_text(node.kind, node.text or "")
-                )
-                results.setdefault(
-                    (view.kb, node.id), Retrieved(node, "seed", found.hit.score, trust, view.kb)
-                )
+            reached = [_seed(found, outline) for found in self._seeds(seeds)]
             scanned = self._scan(outline, scores, searcher, wanted.trees)
             targets += [node.id for node in scanned]
             for node in map(outline.filled, self._drill(scanned, outline, scores, depth)):
                 trust = view.trust.of_text(node.kind, node.text or "")
-                results.setdefault(
-                    (view.kb, node.id), Retrieved(node, "drill", scores.get(node.id, 0), trust, view.kb)
-                )
+                reached.append(Retrieved(node, "drill", scores.get(node.id, 0), trust, view.kb))
+            for each in reached:
+                results.setdefault((each.kb, each.node.id), each)
         ranked = sorted(results.values(), key=lambda each: -each.score)
         return Retrieval(
             [each._replace(node=each.node.at(resolution)) for each in ranked],
@@ -98,7 +89,7 @@ class Navigator:
         nodes = {path: outline.node(library.folders[path]) for path in paths}
         vectors = searcher.index.embed([self._query, *map(summary, nodes.values())])
         for path, cosine in zip(paths, vectors[1:] @ vectors[0], strict=True):
-            _raise(scores, path, round(_FOLDER_MEANING * float(cosine), 4))
+            _lift(scores, path, round(_FOLDER_MEANING * float(cosine), 4))
         # Of a folder and its parent with one score, the folder is nearer the answer.
         likely = sorted(paths, key=lambda path: (-scores.get(path, 0), -path.count("/")))[:_SHOWN]
 
@@ -106,10 +97,8 @@ class Navigator:
             listed = [summary_at(path, nodes[path]) for path in likely]
             return navigation.global_map_scan(council, self._query, listed)
 
-        return [
-            nodes[likely[place]]
-            for place in self._judged([scores.get(path, 0) for path in likely], _BRANCHES, ask)
-        ]
+        chosen = self._judged([scores.get(path, 0) for path in likely], _BRANCHES, ask)
+        return [nodes[likely[place]] for place in chosen]
 
     def _drill(
         self, targets: list[Node], outline: Outline, scores: dict[str, float], depth: int
@@ -120,18 +109,18 @@ class Navigator:
             opened, level = level, []
             for node in opened:
                 children = sorted(outline.children(node), key=lambda child: -scores.get(child.id, 0))[:_SHOWN]
-                reached += [node] if not children and node.kind != "folder" else []
+                if not children and node.kind != "folder":
+                    reached.append(node)
                 ask = partial(self._ask_about, node, number, children)
                 for place in self._judged([scores.get(child.id, 0) for child in children], _BRANCHES, ask):
-                    level += [children[place]] if children[place].id not in seen else []
-                    seen.add(children[place].id)
+                    if children[place].id not in seen:
+                        seen.add(children[place].id)
+                        level.append(children[place])
         return reached + level
 
     def _ask_about(self, node: Node, depth: int, children: list[Node], council: Council) -> list[int]:
-        where = f'the {node.kind} "{node.title}"'
-        return navigation.assess_neighborhood(
-            council, self._query, where, depth, list(map(summary, children))
-        )
+        where, listed = f'the {node.kind} "{node.title}"', list(map(summary, children))
+        return navigation.assess_neighborhood(council, self._query, where, depth, listed)
 
     def _judged(self, scores: list[float], most: int, ask: Callable[[Council], list[int]]) -> list[int]:
         """The model judges while the budget lasts. Otherwise, or if its reply is of no use, the scores do."""
@@ -149,24 +138,26 @@ def _read(view: View, ranking: Ranking, wanted: Filter) -> tuple[View, list[Foun
     """The seeds, and for each node of the trees, the best score at or under it."""
     seeds = [view.found(ranking, each) for each in islice(view.admitted(ranking, wanted), _SEEDS)]
     scores: dict[str, float] = {}
-    for (_, owner, part), score, _ in islice(
-        view.admitted(ranking, wanted._replace(kinds=("document",))), _SCORED
-    ):
+    documents = view.admitted(ranking, wanted._replace(kinds=("document",)))
+    for (_, owner, part), score, _ in islice(documents, _SCORED):
         scores.setdefault(f"{owner}#{part}", score)
         scores.setdefault(owner, score)
-        _raise(scores, view.contents.library.documents[owner].folder, score)
+        _lift(scores, view.contents.library.documents[owner].folder, score)
     return view, seeds, scores
 
 
-def _raise(scores: dict[str, float], folder: str, score: float) -> None:
+def _lift(scores: dict[str, float], folder: str, score: float) -> None:
+    """The folder and those above it score at least this."""
     while folder and scores.get(folder, 0) < score:
         scores[folder], folder = score, parent(folder)
 
 
-def _as_node(found: Found, outline: Outline) -> Node:
-    hit = found.hit
+def _seed(found: Found, outline: Outline) -> Retrieved:
+    """The whole of what was hit. It may hold a discarded claim that the passage does not."""
+    hit, excerpt, view = found
     if hit.kind == "document":
-        node = outline.filled(outline.find(hit.id if hit.part is None else f"{hit.id}#{hit.part}"))
-        return node._replace(page=hit.page)
-    name = hit.id if hit.part is None else f"{hit.id}#{hit.part}"
-    return Node(name, hit.kind, hit.title or None, hit.text, found.excerpt.text, hit.source)
+        node = outline.filled(outline.find(hit.part_id))._replace(page=hit.page)
+    else:
+        node = Node(hit.part_id, hit.kind, hit.title or None, hit.text, excerpt.text, hit.source)
+    trust = hit.trust if hit.kind == "chunk" else view.trust.of_text(node.kind, node.text or "")
+    return Retrieved(node, "seed", hit.score, trust, view.kb)

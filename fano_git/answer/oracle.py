@@ -5,8 +5,7 @@ from typing import Literal, NamedTuple
 
 from fano_git.answer import citations
 from fano_git.answer.citations import Citations
-from fano_git.answer.search import Filter, Found, Hit, Searcher, search
-from fano_git.core.chunk import Chunk
+from fano_git.answer.search import Filter, Found, Hit, Searcher, View, search
 from fano_git.core.errors import FanoError
 from fano_git.core.graph import reachable
 from fano_git.core.progress import Write
@@ -25,6 +24,7 @@ _WORTH_READING, _WORTH_SHOWING = 0.25, 0.33
 _NEARLY_AS_GOOD = 0.6
 _MOST_READ, _MOST_SHOWN = 8, 3
 _MOST_FOUNDATIONS = 10
+_LEAST_MARGIN, _MOST_MARGIN = 120, 1500  # characters, on each side of a passage
 
 
 class Foundation(NamedTuple):
@@ -43,12 +43,9 @@ class Citation(NamedTuple):
     @property
     def place(self) -> str:
         hit = self.hit
-        names = (
-            [hit.id]
-            if hit.kind == "chunk"
-            else [hit.source, f"page {hit.page}" if hit.page else "", hit.title]
-        )
-        return (f"{hit.kb}: " if hit.kb else "") + ", ".join(filter(None, names))
+        page = f"page {hit.page}" if hit.page else ""
+        name = hit.id if hit.kind == "chunk" else ", ".join(filter(None, [hit.source, page, hit.title]))
+        return f"{hit.kb}: {name}" if hit.kb else name
 
 
 class Answer(NamedTuple):
@@ -85,18 +82,15 @@ class Oracle(NamedTuple):
             write(NO_ANSWER)
             return Answer(question, "no-answer", NO_ANSWER, [], [])
         if not self.council:
-            shown = [_citation(number, each, 120) for number, each in enumerate(found[:_MOST_SHOWN], 1)]
-            write(text := "\n\n".join([PASSAGES, *(f"{each.passage} [{each.number}]" for each in shown)]))
+            shown = _citations(found[:_MOST_SHOWN], _LEAST_MARGIN)
+            text = "\n\n".join([PASSAGES, *(f"{each.passage} [{each.number}]" for each in shown)])
+            write(text)
             return Answer(question, "passages", text, shown, [])
-        room = self.council.room(
-            oracle.ORACLE_ASK if history is None else oracle.ORACLE_CHAT, question, history or ""
-        )
-        given = [
-            _citation(number, each, max(120, min(1500, room // 6))) for number, each in enumerate(found, 1)
-        ]
-        blocks = budget.fitting(map(_for_the_model, given), room) or [
-            budget.clipped(_for_the_model(given[0]), room)
-        ]
+        nugget = oracle.ORACLE_ASK if history is None else oracle.ORACLE_CHAT
+        room = self.council.room(nugget, question, history or "")
+        given = _citations(found, max(_LEAST_MARGIN, min(_MOST_MARGIN, room // 6)))
+        whole = [_for_the_model(each) for each in given]
+        blocks = budget.fitting(whole, room) or [budget.clipped(whole[0], room)]
         context = "\n\n".join(blocks)
         if history is None:
             reply = oracle.oracle_ask(self.council, context, question)
@@ -153,39 +147,44 @@ def _checked(
     return answer._replace(status="no-answer") if oracle.NO_ANSWER in written else answer
 
 
-def _citation(number: int, found: Found, margin: int) -> Citation:
-    hit, excerpt, view = found
-    passage = citations.without_references(one_line(excerpt.around(margin)))
-    if hit.kind != "chunk":
-        discarded = view.trust.discarded_in(excerpt.around(margin))
-        return Citation(
-            number, hit, passage, [], [f"DISCARDED by the reviewer: {each.insight}" for each in discarded]
-        )
+def _citations(sources: list[Found], margin: int) -> list[Citation]:
+    numbered = []
+    for number, (hit, excerpt, view) in enumerate(sources, 1):
+        text = excerpt.around(margin)
+        if hit.kind == "chunk":
+            foundations, cautions = _grounds(hit, view)
+        else:
+            foundations = []
+            cautions = [
+                f"DISCARDED by the reviewer: {each.insight}" for each in view.trust.discarded_in(text)
+            ]
+        passage = citations.without_references(one_line(text))
+        numbered.append(Citation(number, hit, passage, foundations, cautions))
+    return numbered
+
+
+def _grounds(hit: Hit, view: View) -> tuple[list[Foundation], list[str]]:
+    """What a chunk rests on, and the cautions that this calls for."""
     graph = view.contents.chunks.graph
 
     def under(name: str) -> list[str]:
-        return [
-            each
-            for each in (*graph.chunks[name].depends_on, *graph.chunks[name].weakened_by)
-            if each in graph.chunks
-        ]
+        above = graph.chunks[name]
+        return [each for each in (*above.depends_on, *above.weakened_by) if each in graph.chunks]
 
-    chunk: Chunk = graph.chunks[hit.id]
+    chunk = graph.chunks[hit.id]
     beneath = [graph.chunks[name] for name in reachable([hit.id], under)]
-    flaws = graph.flaws(chunk)
     beneath.sort(key=lambda each: each.blessed)
-    assumed = [each.insight for each in (chunk, *beneath) if each.assumed]
-    cautions = (
-        [f"WEAKENED: {flaws[0] if flaws else 'something beneath it has fallen'}"]
-        if hit.foundation == "weakened"
-        else []
-    )
-    cautions += [f"ASSUMED: {shorten(text, 200)}" for text in assumed[:3]]
     foundations = [
         Foundation(each.id, one_line(each.insight), view.trust.of(each))
         for each in beneath[:_MOST_FOUNDATIONS]
     ]
-    return Citation(number, hit, passage, foundations, cautions)
+    cautions = []
+    if hit.foundation == "weakened":
+        flaws = graph.flaws(chunk)
+        cautions.append(f"WEAKENED: {flaws[0] if flaws else 'something beneath it has fallen'}")
+    assumed = [each.insight for each in (chunk, *beneath) if each.assumed]
+    cautions += [f"ASSUMED: {shorten(text, 200)}" for text in assumed[:3]]
+    return foundations, cautions
 
 
 def _for_the_model(citation: Citation) -> str:
@@ -194,9 +193,5 @@ def _for_the_model(citation: Citation) -> str:
     label = f"A reviewed claim ({hit.trust})" if hit.kind == "chunk" else f"From {shorten(hit.title, 120)}"
     standing = [each for each in citation.foundations if each.trust.startswith("blessed")][:3]
     notes = [*citation.cautions, *(f"It rests on: {each.text}" for each in standing)]
-    return "\n".join(
-        [
-            f"[{citation.number}] {label}: {citation.passage}",
-            *map(citations.without_references, map(one_line, notes)),
-        ]
-    )
+    lines = [citations.without_references(one_line(note)) for note in notes]
+    return "\n".join([f"[{citation.number}] {label}: {citation.passage}", *lines])

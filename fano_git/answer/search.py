@@ -76,53 +76,44 @@ class View:
     def found(self, ranking: Ranking, ranked: Ranked) -> Found:
         (kind, owner, part), excerpt = ranked.entry, ranking.excerpt(ranked)
         text = one_line(excerpt.text[excerpt.start : excerpt.end])
-        hit = Hit(
-            owner, kind, "", ranked.score, text, excerpt.title, "", page=excerpt.page, part=part, kb=self.kb
+        hit = partial(
+            Hit, owner, kind, score=ranked.score, text=text, page=excerpt.page, part=part, kb=self.kb
         )
         if kind == "chunk":
             graph = self.contents.chunks.graph
-            chunk = graph.chunks[owner]
-            hit = hit._replace(
-                source=chunk.path, title="", rating=chunk.rating, foundation=graph.foundations[owner]
+            chunk, foundation = graph.chunks[owner], graph.foundations[owner]
+            made = hit(
+                chunk.path, title="", trust=self.trust.of(chunk), rating=chunk.rating, foundation=foundation
             )
-            return Found(hit._replace(trust=self.trust.of(chunk)), excerpt, self)
-        # A saved chat's sources are in its footnotes, far from the passage.
-        near = (
-            "\n".join([excerpt.around(0), *(note[0] for note in FOOTNOTE.finditer(excerpt.text))])
-            if self.trust.discarded
-            else ""
-        )
+            return Found(made, excerpt, self)
+        near = _with_footnotes(excerpt) if self.trust.discarded else ""
+        discarded = tuple(chunk.id for chunk in self.trust.discarded_in(near))
         stored = self.contents.sources[owner]
-        hit = hit._replace(
-            source=getattr(stored, "source", "") or stored.path,
-            trust=self.trust.of_text(kind, near),
-            discarded=tuple(chunk.id for chunk in self.trust.discarded_in(near)),
-        )
-        return Found(hit, excerpt, self)
+        source = getattr(stored, "source", "") or stored.path
+        made = hit(source, title=excerpt.title, trust=self.trust.of_text(kind, near), discarded=discarded)
+        return Found(made, excerpt, self)
 
     def _admits(self, entry: Entry, wanted: Filter) -> bool:
         if wanted.kinds and entry.kind not in wanted.kinds:
             return False
         if entry.kind == "thread":
             return not (wanted.ratings or wanted.tags or wanted.trees or wanted.citable)
-        if entry.kind == "chunk":
-            chunk = self.contents.chunks.graph.chunks[entry.owner]
-            rated = chunk.rating in wanted.ratings if wanted.ratings else chunk.rating != DISCARD
-            fit, tags, source = (
-                rated and (chunk.blessed or not wanted.citable),
-                chunk.tags,
-                chunk.source_thread_id,
-            )
-        else:
-            fit, tags, source = (
-                not wanted.ratings,
-                self.contents.library.documents[entry.owner].tags,
-                entry.owner,
-            )
+        if entry.kind == "document":
+            document = self.contents.library.documents[entry.owner]
+            return not wanted.ratings and self._is_within(wanted, document.tags, document.id)
+        chunk = self.contents.chunks.graph.chunks[entry.owner]
+        if wanted.citable and not chunk.blessed:
+            return False
+        rated = chunk.rating in wanted.ratings if wanted.ratings else chunk.rating != DISCARD
+        return rated and self._is_within(wanted, chunk.tags, chunk.source_thread_id)
+
+    def _is_within(self, wanted: Filter, tags: tuple[str, ...], source: str | None) -> bool:
+        """Whether it has the tags, and its source is a document of the trees."""
         if wanted.trees:
             document = self.contents.library.documents.get(source or "")
-            fit = fit and document is not None and tree_of(document.folder).casefold() in wanted.trees
-        return fit and all(tag in map(str.casefold, tags) for tag in wanted.tags)
+            if document is None or tree_of(document.folder).casefold() not in wanted.trees:
+                return False
+        return all(tag in map(str.casefold, tags) for tag in wanted.tags)
 
 
 class Searcher:
@@ -138,10 +129,8 @@ class Searcher:
 
     def search(self, queries: Sequence[str], wanted: Filter, limit: int) -> list[list[Found]]:
         def best(view: View, ranking: Ranking) -> list[Found]:
-            return [
-                view.found(ranking, each)
-                for each in islice(view.admitted(ranking, wanted), min(limit, sys.maxsize))
-            ]
+            admitted = islice(view.admitted(ranking, wanted), min(limit, sys.maxsize))
+            return [view.found(ranking, each) for each in admitted]
 
         return self.rank(queries, best)
 
@@ -159,12 +148,9 @@ class Searcher:
         with ThreadPoolExecutor(1) as pool:
             looking = pool.submit(self.repository.now)
             vectors = self.index.embed(texts)
-            view = self._view
-            early = (
-                self._catalogue.use_if_current(view.contents, partial(work, view))
-                if view and len(texts) == 1
-                else None
-            )
+            view, early = self._view, None
+            if view and len(texts) == 1:
+                early = self._catalogue.use_if_current(view.contents, partial(work, view))
         if view is None or view.contents is not looking.result():
             view, early = View(looking.result(), self.kb), None
         self._view = view
@@ -179,3 +165,8 @@ def search(
         sorted((each for found in answer for each in found), key=lambda each: -each.hit.score)[:limit]
         for answer in answers
     ]
+
+
+def _with_footnotes(excerpt: Excerpt) -> str:
+    """A saved chat's sources are in its footnotes, far from the passage."""
+    return "\n".join([excerpt.around(0), *(note[0] for note in FOOTNOTE.finditer(excerpt.text))])

@@ -16,16 +16,18 @@ class Trust:
 
     def of(self, chunk: Chunk) -> str:
         foundation = self.contents.chunks.graph.foundations[chunk.id]
-        # "Unrated, solid" would sound like praise.
-        marks = [
-            RATING_NAMES[chunk.rating],
-            *([foundation] if chunk.blessed or foundation == "weakened" else []),
-        ]
-        return ", ".join(marks + ["assumed"] * chunk.assumed + ["disputed"] * chunk.disputed)
+        marks = [RATING_NAMES[chunk.rating]]
+        if chunk.blessed or foundation == "weakened":  # "unrated, solid" would sound like praise
+            marks.append(foundation)
+        if chunk.assumed:
+            marks.append("assumed")
+        if chunk.disputed:
+            marks.append("disputed")
+        return ", ".join(marks)
 
     def of_text(self, kind: str, text: str) -> str:
         discarded = ", ".join(chunk.id for chunk in self.discarded_in(text))
-        return f"unreviewed {kind}" + f"; holds the discarded {discarded}" * bool(discarded)
+        return f"unreviewed {kind}; holds the discarded {discarded}" if discarded else f"unreviewed {kind}"
 
     def discarded_in(self, text: str) -> list[Chunk]:
         """Those whose words or quote the text has, or that it cites, wherever they were extracted from."""
@@ -35,7 +37,7 @@ class Trust:
         return [
             chunk
             for chunk, parts in self.discarded
-            if chunk.id in cited or any(map(said.__contains__, parts))
+            if chunk.id in cited or any(part in said for part in parts)
         ]
 
     @cached_property

@@ -1,6 +1,7 @@
 """Chunks and the repository, described for a reader."""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fano_git.core.chunk import RATING_NAMES, Chunk, parse_rating, quoted_passages
@@ -13,8 +14,6 @@ from fano_git.store.listings import Chunks
 from fano_git.store.repository import Contents
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from fano_git.index.sidecar import Index
 
 
@@ -71,19 +70,18 @@ def source_of(chunk: Chunk, contents: Contents) -> str | None:
     """In a document the quote is looked for, since a new version may have it on another page."""
     name, places = chunk.source_thread_id, chunk.source_exchange_indices
     if not name or name.startswith("raw_") or name not in contents.library.documents:
-        return name and name + f", exchange {', '.join(map(str, places))}" * bool(places)
+        return f"{name}, exchange {', '.join(map(str, places))}" if name and places else name
     document = contents.repository.document(contents.library.documents[name])
     texts, quoted = document.as_thread().exchanges, quoted_passages(chunk.quote)[0]
-    place = next(
-        (n for n in (*places, *range(len(texts))) if texts[n:] and quoted in normalise(texts[n].reply)), None
-    )
+    likeliest_first = (number for number in (*places, *range(len(texts))) if number < len(texts))
+    place = next((number for number in likeliest_first if quoted in normalise(texts[number].reply)), None)
     if place is None:
         return f"{name} ({document.source}), in an earlier version"
     where = f"page {place}" if PAGE.match(document.text) else f'"{document.parts()[place][0].title}"'
     return f"{name} ({document.source}), {where}"
 
 
-def detail(chunk: Chunk, contents: Contents, index: "Callable[[], Index]") -> Detail:
+def detail(chunk: Chunk, contents: Contents, index: Callable[[], "Index"]) -> Detail:
     graph, source = contents.chunks.graph, source_of(chunk, contents)
     if not chunk.pending_dependencies:
         return Detail(chunk, graph, [], source)

@@ -6,14 +6,16 @@ only when there is new text.
 
 import secrets
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing, suppress
 from functools import partial
-from typing import TypeVar
+from itertools import chain
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from fano_git import __version__
+from fano_git.core.document import Document
 from fano_git.core.errors import FanoError
 from fano_git.core.progress import Progress
 from fano_git.core.text import fingerprint
@@ -21,6 +23,7 @@ from fano_git.index import keywords
 from fano_git.index.sections import Cutter, Section
 from fano_git.index.sidecar import Index, key_of
 from fano_git.store import files
+from fano_git.store.listings import ThreadEntry
 from fano_git.store.repository import Contents, Repository
 
 T = TypeVar("T")
@@ -39,7 +42,21 @@ create virtual table if not exists passage_words using fts5(words, tokenize='{ke
 _DAMAGE = sqlite3.DatabaseError, ValueError, IndexError, TypeError
 _PASSAGES_TO_A_COMMIT = 10_000  # as many as a kill can lose
 
-_Wanted = dict[str, tuple[str, Callable[[], Iterable[Section]]]]  # each owner's version, and its sections
+
+class _State(NamedTuple):
+    recipe: str
+    files: str  # the digest of the snapshot that the tables match, or "" if they match none
+    generation: str
+
+
+class _Owner(NamedTuple):
+    """A chunk, document or thread."""
+
+    version: str
+    sections: Callable[[], Iterable[Section]]
+
+
+_Batch = dict[str, list[Section]]  # by the name of their owner
 
 
 class Catalogue:
@@ -66,17 +83,18 @@ class Catalogue:
 
     def use_if_current(self, contents: Contents, work: Callable[[sqlite3.Connection, str], T]) -> T | None:
         with self._repository.lock("search.lock"), suppress(*_DAMAGE), self._opened() as database:
-            state = database.execute("select * from state").fetchone()
-            return work(database, state[2]) if state[:2] == (self._recipe, contents.files.digest) else None
+            state = _state(database)
+            if state and (state.recipe, state.files) == (self._recipe, contents.files.digest):
+                return work(database, state.generation)
         return None
 
     def _use(self, contents: Contents, work: Callable[[sqlite3.Connection, str], T]) -> T:
         with self._opened() as database:
             database.executescript(f"pragma synchronous = normal; {_SCHEMA}")
-            state = database.execute("select * from state").fetchone()
-            if state and state[0] != self._recipe:
+            state = _state(database)
+            if state and state.recipe != self._recipe:
                 raise sqlite3.DatabaseError("made with other settings")
-            if not state or state[1] != contents.files.digest:
+            if not state or state.files != contents.files.digest:
                 self._seal.unlink(missing_ok=True)
                 self._update(database, contents)
                 files.replace(self._seal, self._stamp())
@@ -98,116 +116,126 @@ class Catalogue:
 
     def _update(self, database: sqlite3.Connection, contents: Contents) -> None:
         held = dict(database.execute("select name, version from owners"))
-        wanted = self._wanted(contents)
-        stale = [name for name, (version, _) in wanted.items() if held.get(name) != version]
+        wanted = self._owners(contents)
+        stale = [name for name, owner in wanted.items() if held.get(name) != owner.version]
         done = 0
-        for batch in self._batches(stale, wanted):
+        for batch in _batches(stale, wanted):
             vectors = self._vectors(database, batch, partial(self._report, done, len(batch), len(stale)))
             with database:
-                self._remove(database, batch.keys() & held.keys())
-                self._add(database, batch, wanted, vectors)
+                _remove(database, batch.keys() & held.keys())
+                for name, sections in batch.items():
+                    database.execute("insert into owners values (?, ?)", (name, wanted[name].version))
+                    for section in sections:
+                        _add(database, name, section, vectors)
                 self._note(database, "")
-            self._progress("Indexing", done := done + len(batch), len(stale))
+            done += len(batch)
+            self._progress("Indexing", done, len(stale))
         # A file that changed while it was being read is not what its version says.
-        now = self._repository.now() if stale else contents
-        doubtful = [] if now is contents else wanted.items()
-        versions = self._wanted(now) if doubtful else {}
+        doubtful = self._changed_since(contents, wanted) if stale else []
+        gone = held.keys() - wanted.keys()
         with database:
-            changed = [name for name, (version, _) in doubtful if versions.get(name, [None])[0] != version]
-            database.executemany("update owners set version = '' where name = ?", zip(changed))
-            self._remove(database, gone := held.keys() - wanted.keys())
-            self._note(database, "" if changed else contents.files.digest, changed=bool(gone or not held))
+            database.executemany("update owners set version = '' where name = ?", zip(doubtful))
+            _remove(database, gone)
+            self._note(database, "" if doubtful else contents.files.digest, changed=bool(gone or not held))
 
-    def _wanted(self, contents: Contents) -> _Wanted:
+    def _changed_since(self, contents: Contents, owners: dict[str, _Owner]) -> list[str]:
+        now = self._repository.now()
+        if now is contents:
+            return []
+        versions = {name: owner.version for name, owner in self._owners(now).items()}
+        return [name for name, owner in owners.items() if versions.get(name) != owner.version]
+
+    def _owners(self, contents: Contents) -> dict[str, _Owner]:
         """A chunk's version is its wording, so a new rating changes nothing here."""
-        repository, cut, blobs = self._repository, self._cutter, contents.files.blobs
-        wanted: _Wanted = {}
+
+        def of_document(listed: Document) -> Iterator[Section]:
+            return self._cutter.of_document(self._repository.document(listed))
+
+        def of_thread(listed: ThreadEntry) -> Iterator[Section]:
+            return self._cutter.of_thread(self._repository.thread(listed))
+
+        owners, blobs = {}, contents.files.blobs
         for chunk in contents.chunks.graph.chunks.values():
-            wanted[f"chunk {chunk.id}"] = (
-                fingerprint(chunk.insight, *chunk.tags),
-                partial(cut.of_chunk, chunk),
-            )
+            version = fingerprint(chunk.insight, *chunk.tags)
+            owners[f"chunk {chunk.id}"] = _Owner(version, partial(self._cutter.of_chunk, chunk))
         for document in contents.library.documents.values():
-            read = partial(lambda listed: cut.of_document(repository.document(listed)), document)
-            wanted[f"document {document.id}"] = blobs[document.path], read
+            owners[f"document {document.id}"] = _Owner(blobs[document.path], partial(of_document, document))
         for thread in contents.threads.entries.values():
-            read = partial(lambda listed: cut.of_thread(repository.thread(listed)), thread)
-            wanted[f"thread {thread.id}"] = blobs[thread.path], read
-        return wanted
+            owners[f"thread {thread.id}"] = _Owner(blobs[thread.path], partial(of_thread, thread))
+        return owners
 
-    def _batches(self, names: list[str], wanted: _Wanted) -> Iterator[dict[str, list[Section]]]:
-        batch, size = {}, 0
-        for name in names:
-            try:
-                batch[name] = list(wanted[name][1]())
-            except FileNotFoundError:  # deleted since it was listed
-                batch[name] = []
-            size += sum(len(section.passages) for section in batch[name])
-            if size >= _PASSAGES_TO_A_COMMIT or name is names[-1]:
-                yield batch
-                batch, size = {}, 0
-
-    def _vectors(
-        self, database: sqlite3.Connection, batch: dict[str, list[Section]], report: Progress
-    ) -> dict[str, bytes]:
+    def _vectors(self, database: sqlite3.Connection, batch: _Batch, report: Progress) -> dict[str, bytes]:
+        """By text. Only those that the tables lack are asked of Chroma."""
         found: dict[str, bytes] = {}
-        missing: tuple[list[str], list[str]] = [], []
-        for section in (section for sections in batch.values() for section in sections):
+        passages: list[str] = []
+        claims: list[str] = []
+        for section in chain.from_iterable(batch.values()):
+            missing = claims if section.kind == "chunk" else passages
             for text in (passage.embedded for passage in section.passages):
-                if row := database.execute(
-                    "select vector from passages where key = ?", [key_of(text)]
-                ).fetchone():
+                row = database.execute("select vector from passages where key = ?", [key_of(text)]).fetchone()
+                if row:
                     found[text] = row[0]
                 else:
-                    missing[section.kind == "chunk"].append(text)
-        for claims, texts in enumerate(missing):
-            vectors = self._index.vectors(texts, claims=bool(claims), progress=report)
+                    missing.append(text)
+        for texts in (passages, claims):
+            vectors = self._index.vectors(texts, claims=texts is claims, progress=report)
             found |= zip(texts, map(np.ndarray.tobytes, vectors), strict=True)
         return found
 
     def _report(self, before: int, size: int, total: int, task: str, done: int, of: int) -> None:
+        """A batch's progress as part of the whole, which is not finished until the batch is stored."""
         self._progress(task, min(total - 1, before + size * done // of), total)
 
-    def _add(
-        self,
-        database: sqlite3.Connection,
-        batch: dict[str, list[Section]],
-        wanted: _Wanted,
-        vectors: dict[str, bytes],
-    ) -> None:
-        database.executemany("insert into owners values (?, ?)", ((name, wanted[name][0]) for name in batch))
-        add_words = "insert into {}_words (rowid, words) values (?, ?)"
-        for name, section in ((name, section) for name, sections in batch.items() for section in sections):
-            kind, owner, part, title, text, passages = section
-            spread = np.linalg.norm(
-                sum(np.frombuffer(vectors[each.embedded], np.float32) for each in passages)
-            )
-            values = name, kind, owner, part, float(spread), title, text
-            row = database.execute(
-                "insert into sections values (null, ?, ?, ?, ?, ?, ?, ?)", values
-            ).lastrowid
-            database.execute(add_words.format("section"), (row, keywords.searchable(f"{title}\n{text}")))
-            for start, end, page, embedded in passages:
-                place = row, start, end, page, key_of(embedded), vectors[embedded]
-                number = database.execute(
-                    "insert into passages values (null, ?, ?, ?, ?, ?, ?)", place
-                ).lastrowid
-                database.execute(add_words.format("passage"), (number, keywords.searchable(embedded)))
-
-    def _remove(self, database: sqlite3.Connection, names: Iterable[str]) -> None:
-        sections = "select id from sections where name = ?"
-        passages = f"passages where section in ({sections})"
-        for statement in (
-            f"delete from passage_words where rowid in (select id from {passages})",
-            f"delete from {passages}",
-            f"delete from section_words where rowid in ({sections})",
-            "delete from sections where name = ?",
-            "delete from owners where name = ?",
-        ):
-            database.executemany(statement, zip(names))
-
-    def _note(self, database: sqlite3.Connection, files: str, *, changed: bool = True) -> None:
-        [generation] = database.execute("select generation from state").fetchone() or [None]
+    def _note(self, database: sqlite3.Connection, digest: str, *, changed: bool = True) -> None:
+        state = _state(database)
+        generation = state.generation if state and not changed else secrets.token_hex(8)
         database.execute("delete from state")
-        generation = secrets.token_hex(8) if changed or not generation else generation
-        database.execute("insert into state values (?, ?, ?)", (self._recipe, files, generation))
+        database.execute("insert into state values (?, ?, ?)", _State(self._recipe, digest, generation))
+
+
+def _state(database: sqlite3.Connection) -> _State | None:
+    row = database.execute("select * from state").fetchone()
+    return _State(*row) if row else None
+
+
+def _batches(names: list[str], owners: dict[str, _Owner]) -> Iterator[_Batch]:
+    batch, size = {}, 0
+    for name in names:
+        try:
+            batch[name] = list(owners[name].sections())
+        except FileNotFoundError:  # deleted since it was listed
+            batch[name] = []
+        size += sum(len(section.passages) for section in batch[name])
+        if size >= _PASSAGES_TO_A_COMMIT:
+            yield batch
+            batch, size = {}, 0
+    if batch:
+        yield batch
+
+
+def _add(database: sqlite3.Connection, name: str, section: Section, vectors: dict[str, bytes]) -> None:
+    def insert(table: str, values: tuple[object, ...], words: str) -> int | None:
+        row = database.execute(f"insert into {table}s values (null{', ?' * len(values)})", values).lastrowid
+        searchable = keywords.searchable(words)
+        database.execute(f"insert into {table}_words (rowid, words) values (?, ?)", (row, searchable))
+        return row
+
+    kind, owner, part, title, text, passages = section
+    # Dividing the sum of its passages' cosines by this gives the cosine of the section as a whole.
+    spread = np.linalg.norm(sum(np.frombuffer(vectors[each.embedded], np.float32) for each in passages))
+    row = insert("section", (name, kind, owner, part, float(spread), title, text), f"{title}\n{text}")
+    for start, end, page, embedded in passages:
+        insert("passage", (row, start, end, page, key_of(embedded), vectors[embedded]), embedded)
+
+
+def _remove(database: sqlite3.Connection, names: Collection[str]) -> None:
+    sections = "select id from sections where name = ?"
+    passages = f"passages where section in ({sections})"
+    for statement in (
+        f"delete from passage_words where rowid in (select id from {passages})",
+        f"delete from {passages}",
+        f"delete from section_words where rowid in ({sections})",
+        "delete from sections where name = ?",
+        "delete from owners where name = ?",
+    ):
+        database.executemany(statement, zip(names))

@@ -16,6 +16,7 @@ from fano_git.index.embedders import Vectors
 _SECTION_WORDS, _PASSAGE_WORDS = 0.2, 0.13
 _SECTION_MEANING, _PASSAGE_MEANING = 0.27, 0.4
 _LONGEST_SENTENCE = 300
+_MOST_TIED = 1000
 _UNRELATED = 0.25  # a cosine, below which a section with none of the query's words is no hit
 
 
@@ -44,10 +45,8 @@ class Excerpt(NamedTuple):
         """The passage with the rest of its sentences, and others that lie within the margin."""
         first = max(0, self.start - margin - _LONGEST_SENTENCE)
         window = self.text[first : self.end + margin + _LONGEST_SENTENCE]
-        spans = [
-            (first + start, first + end)
-            for start, end in sentences.spans(re.sub(r"(?<=\S)\n(?=\S)", " ", window))
-        ]
+        unwrapped = re.sub(r"(?<=\S)\n(?=\S)", " ", window)
+        spans = [(first + start, first + end) for start, end in sentences.spans(unwrapped)]
         near = [
             (start, end)
             for start, end in spans
@@ -63,32 +62,34 @@ class Matrix:
     def __init__(self, database: sqlite3.Connection, generation: str) -> None:
         self.generation = generation
         rows = database.execute("select id, spread, kind, owner, part from sections order by id").fetchall()
-        self.entries = rows
+        self._rows = rows
         self.sections = np.array([row[0] for row in rows], np.int64)
         self.spreads = np.array([row[1] for row in rows], np.float32)
         pairs = database.execute(
             "select id, section from passages indexed by passages_by_section order by section, id"
         )
         self.passages, owners = np.fromiter(chain.from_iterable(pairs), np.int64).reshape(-1, 2).T.copy()
-        self.firsts = owners.searchsorted(self.sections)
+        self.firsts = owners.searchsorted(self.sections)  # where each section's passages start
         [size] = database.execute("select length(vector) from passages").fetchone() or [4]
         blobs = chain.from_iterable(database.execute("select vector from passages order by id"))
         self.vectors = np.fromiter(blobs, f"V{size}", len(owners)).view(np.float32).reshape(-1, size // 4)
+
+    def entry(self, row: int) -> Entry:
+        return Entry(*self._rows[row][2:])
 
 
 class Ranking:
     def __init__(self, database: sqlite3.Connection, matrix: Matrix, query: str, vector: Vectors) -> None:
         self._database, self._matrix = database, matrix
         self._scores = self._passages = np.zeros(0, np.float32)
-        if not (matrix.entries and query):
+        if not (len(matrix.sections) and query):
             return
         asked = keywords.terms(query)
         # Unlike a matrix product, this wakes no threads, which cost more than they save here.
         cosines = np.einsum("ij,j->i", matrix.vectors, vector)
         words = keywords.scores(database, "section_words", matrix.sections, asked)
-        self._passages = _PASSAGE_MEANING * cosines + _PASSAGE_WORDS * keywords.scores(
-            database, "passage_words", matrix.passages, asked
-        )
+        passage_words = keywords.scores(database, "passage_words", matrix.passages, asked)
+        self._passages = _PASSAGE_MEANING * cosines + _PASSAGE_WORDS * passage_words
         related = (words > 0) | (np.maximum.reduceat(cosines, matrix.firsts) >= _UNRELATED)
         self._scores = related * (
             _SECTION_WORDS * words
@@ -103,11 +104,9 @@ class Ranking:
         scores = self._scores[rows].astype(float).round(4)
         start = 0
         while start < len(rows):
-            end = start + int((scores[start : start + 1000] == scores[start]).sum())
-            tied = [
-                Ranked(Entry(*self._matrix.entries[row][2:]), float(scores[start]), int(row))
-                for row in rows[start:end]
-            ]
+            score = float(scores[start])
+            end = start + int((scores[start : start + _MOST_TIED] == score).sum())
+            tied = [Ranked(self._matrix.entry(row), score, int(row)) for row in rows[start:end]]
             yield from sorted(tied, key=lambda each: (each.entry.kind, each.entry.owner, each.row))
             start = end
 
@@ -115,8 +114,5 @@ class Ranking:
         first, *following = self._matrix.firsts[ranked.row : ranked.row + 2]
         best = first + self._passages[first : following[0] if following else None].argmax()
         joined = "select title, text, first, last, page from passages join sections on section = sections.id"
-        return Excerpt(
-            *self._database.execute(
-                f"{joined} where passages.id = ?", [int(self._matrix.passages[best])]
-            ).fetchone()
-        )
+        found = self._database.execute(f"{joined} where passages.id = ?", [int(self._matrix.passages[best])])
+        return Excerpt(*found.fetchone())

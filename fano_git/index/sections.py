@@ -40,10 +40,11 @@ class Cutter:
         tokens = _FIXED.get(strategy, self._chunking.embedding_chunk_tokens)
         # A quarter of what the model reads is left for the title.
         self._size = CHARACTERS_PER_TOKEN * min(tokens, index.context_tokens * 3 // 4)
-        asked = CHARACTERS_PER_TOKEN * self._chunking.embedding_overlap_tokens
-        self._overlap = min(
-            self._size // 5, asked if strategy in _FIXED else settings.ingestion.chunk_overlap
-        )
+        if strategy in _FIXED:
+            overlap = CHARACTERS_PER_TOKEN * self._chunking.embedding_overlap_tokens
+        else:
+            overlap = settings.ingestion.chunk_overlap
+        self._overlap = min(overlap, self._size // 5)
         self.name = str(
             (strategy, self._size, self._overlap, self._chunking.multi_chunk_embeddings, index.context_tokens)
         )
@@ -59,21 +60,20 @@ class Cutter:
         for number, (fragment, text) in enumerate(document.parts()):
             title = " > ".join(dict.fromkeys([document.title, fragment.title]))
             unmarked = PAGE.sub(lambda mark: "\n" * len(mark[0]), text)
-            section = Section(
-                "document", document.id, number if document.fragments else None, title, unmarked, []
-            )
+            part = number if document.fragments else None
+            section = Section("document", document.id, part, title, unmarked, [])
             yield from self._pieces(section, pages, fragment.start)
 
     def of_thread(self, thread: Thread) -> Iterator[Section]:
         for number, exchange in enumerate(thread.exchanges):
             text = f"{exchange.prompt}\n\n{exchange.reply}".strip()
-            yield from self._pieces(
-                Section("thread", thread.id, number, thread.topic, text, []), Pages(""), 0
-            )
+            section = Section("thread", thread.id, number, thread.topic, text, [])
+            yield from self._pieces(section, Pages(""), 0)
 
     def _pieces(self, whole: Section, pages: Pages, offset: int) -> Iterator[Section]:
         heading = f"{shorten(whole.title, _HEADING_CHARACTERS)}\n"
-        heading *= 2 * self._index.embed.tokens(heading) < self._index.context_tokens
+        if 2 * self._index.embed.tokens(heading) >= self._index.context_tokens:
+            heading = ""  # it would crowd out the passage
         for first, last in splitters.recursive(whole.text, LONGEST):
             text = whole.text[first:last]
             passages = [
@@ -84,24 +84,27 @@ class Cutter:
             telling = [
                 each for each in passages if text[each.start : each.end].strip("# ") not in whole.title
             ]
-            yield from [whole._replace(text=text, passages=telling or passages)] if passages else []
+            if passages:
+                yield whole._replace(text=text, passages=telling or passages)
 
     def _spans(self, text: str, heading: str) -> list[Span]:
-        strategy, embed = self._chunking.embedding_strategy, self._index.embed
-        if not self._chunking.multi_chunk_embeddings:
-            spans = splitters.recursive(text, CHARACTERS_PER_TOKEN * self._index.context_tokens)[:1]
-        elif strategy == "proposition":
-            spans = splitters.by_sentence(text)
-        elif strategy == "semantic":
-            spans = splitters.by_similarity(text, self._size, self._cohesion)
-        else:
-            spans = (splitters.fixed if strategy in _FIXED else splitters.recursive)(
-                text, self._size, self._overlap
-            )
-        fitted = splitters.fitted(
-            text, spans, lambda piece: embed.tokens(heading + piece) < self._index.context_tokens
-        )
-        return list(fitted)[: None if self._chunking.multi_chunk_embeddings else 1]
+        def fits(piece: str) -> bool:
+            return self._index.embed.tokens(heading + piece) < self._index.context_tokens
+
+        if self._chunking.multi_chunk_embeddings:
+            return list(splitters.fitted(text, self._split(text), fits))
+        opening = splitters.recursive(text, CHARACTERS_PER_TOKEN * self._index.context_tokens)[:1]
+        return list(splitters.fitted(text, opening, fits))[:1]
+
+    def _split(self, text: str) -> list[Span]:
+        strategy = self._chunking.embedding_strategy
+        if strategy == "proposition":
+            return splitters.by_sentence(text)
+        if strategy == "semantic":
+            return splitters.by_similarity(text, self._size, self._cohesion)
+        if strategy in _FIXED:
+            return splitters.fixed(text, self._size, self._overlap)
+        return splitters.recursive(text, self._size, self._overlap)
 
     def _cohesion(self, sentences: list[str]) -> list[float]:
         vectors = self._index.embed(sentences)
