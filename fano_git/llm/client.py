@@ -58,9 +58,8 @@ class Client:
             self.text("Reply with the word OK.", max_tokens=16)
 
     def text(self, prompt: str, max_tokens: int) -> str:
-        return (
-            self._complete([{"role": "user", "content": prompt}], max_tokens).choices[0].message.content or ""
-        )
+        completion = self._complete([{"role": "user", "content": prompt}], max_tokens)
+        return completion.choices[0].message.content or ""
 
     def stream(self, prompt: str, max_tokens: int) -> Iterator[str]:
         """All of the reply so far, each time there is more. It shrinks if part proves to be thinking."""
@@ -73,7 +72,8 @@ class Client:
                 read = (event.usage and event.usage.prompt_tokens) or read
                 for choice in event.choices or []:
                     ending = choice.finish_reason or ending
-                    self.last_reply = whole = whole + ((choice.delta and choice.delta.content) or "")
+                    whole += (choice.delta and choice.delta.content) or ""
+                    self.last_reply = whole
                 # The halves of an emoji can come in separate events.
                 joined = whole.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
                 visible = _THINKING.sub("", without_thinking(joined)).lstrip()
@@ -125,15 +125,13 @@ class Client:
             completion: ChatCompletion = self._request(messages, max_tokens, options)
         if error := getattr(completion, "error", None):
             raise ModelError(f"{self.name} answered: {self._quoted(error)}.")
-        message = getattr(next(iter(getattr(completion, "choices", None) or []), None), "message", None)
-        if not isinstance(getattr(message, "content", 0), str | None):
+        if not _has_message(completion):
             raise ModelError(f"{self.name} sent something other than a chat completion. Check its address.")
         choice = completion.choices[0]
         self.last_reply = choice.message.content or ""
         ending = "content_filter" if choice.message.refusal else choice.finish_reason
-        self._require_whole(
-            messages, (completion.usage and completion.usage.prompt_tokens) or 0, ending, max_tokens
-        )
+        read = (completion.usage and completion.usage.prompt_tokens) or 0
+        self._require_whole(messages, read, ending, max_tokens)
         choice.message.content = without_thinking(choice.message.content or "").strip()
         return completion
 
@@ -186,6 +184,10 @@ class Client:
         said = str((error.get("message") if isinstance(error, dict) else error) or "no reason given")
         return shorten(redact(said.replace(self.endpoint.key or "\0", "[key]")), 200).rstrip(".")
 
+    def _key_advice(self) -> str:
+        beside = "" if self.endpoint.paired or self.endpoint.key else ", and set its BASE_URL variable too"
+        return f" Check {self.endpoint.key_variable}{beside}."
+
     @contextmanager
     def _explained(self) -> Iterator[None]:
         """Errors in the user's terms. One that would only recur fails later requests without sending them."""
@@ -201,15 +203,9 @@ class Client:
             self._hopeless = ModelError(f"cannot reach {self.name} at {self.endpoint.host}. Is it running?")
             raise self._hopeless from None
         except openai.APIStatusError as error:
-            beside = (
-                "" if self.endpoint.paired or self.endpoint.key else ", and set its BASE_URL variable too"
-            )
-            advice = (
-                f" Check {self.endpoint.key_variable}{beside}." if error.status_code in (401, 403) else ""
-            )
-            failure = ModelError(
-                f"{self.name} answered {error.status_code}: {self._quoted(error.body)}.{advice}"
-            )
+            advice = self._key_advice() if error.status_code in (401, 403) else ""
+            said = self._quoted(error.body)
+            failure = ModelError(f"{self.name} answered {error.status_code}: {said}.{advice}")
             if error.status_code in (401, 403, 404) or error.code == "insufficient_quota":
                 self._hopeless = failure
             raise failure from None
@@ -219,3 +215,10 @@ class Client:
             raise ModelError(
                 f"{self.name} sent a reply that cannot be read ({type(error).__name__})."
             ) from None
+
+
+def _has_message(completion: object) -> bool:
+    """The library does not validate a reply, so any part of it may be missing."""
+    choice = next(iter(getattr(completion, "choices", None) or []), None)
+    message: Any = getattr(choice, "message", None)
+    return hasattr(message, "content") and isinstance(message.content, str | None)

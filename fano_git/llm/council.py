@@ -67,14 +67,12 @@ class Council:
         return context - budget.tokens(" ".join([template(nugget, self.settings), *fixed]))
 
     def text(self, nugget: Nugget, **inputs: str) -> str:
-        return self.client(nugget.tier).text(
-            prompt(nugget, self.settings, **inputs), self.settings.reply_tokens
-        )
+        client = self.client(nugget.tier)
+        return client.text(prompt(nugget, self.settings, **inputs), self.settings.reply_tokens)
 
     def stream(self, nugget: Nugget, **inputs: str) -> Iterator[str]:
-        return self.client(nugget.tier).stream(
-            prompt(nugget, self.settings, **inputs), self.settings.reply_tokens
-        )
+        client = self.client(nugget.tier)
+        return client.stream(prompt(nugget, self.settings, **inputs), self.settings.reply_tokens)
 
     def with_schema(self, nugget: Nugget, shape: type[Shape], **inputs: str) -> Shape | None:
         """None if the server takes no schemas."""

@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+from pydantic import BaseModel
+
 from fano_git.core.errors import FanoError
 from fano_git.core.progress import Progress
 from fano_git.llm.council import Council, Nugget
@@ -140,15 +142,15 @@ def _diagnose(council: Council, sample: Sample) -> Diagnosis:
     except FanoError as failure:
         error = str(failure)
     return Diagnosis(
-        sample.nugget.name,
-        client.name,
-        sample.inputs,
-        client.last_prompt,
-        client.last_reply,
-        parsed.model_dump() if parsed is not None and hasattr(parsed, "model_dump") else parsed,
-        round(time.perf_counter() - started, 2),
-        error is None,
-        error is None and bool(sample.is_sensible(parsed)),
-        sample.expected,
-        error,
+        name=sample.nugget.name,
+        model=client.name,
+        inputs=sample.inputs,
+        prompt=client.last_prompt,
+        raw_output=client.last_reply,
+        parsed_output=parsed.model_dump() if isinstance(parsed, BaseModel) else parsed,
+        seconds=round(time.perf_counter() - started, 2),
+        valid=error is None,
+        sensible=error is None and bool(sample.is_sensible(parsed)),
+        expected=sample.expected,
+        error=error,
     )

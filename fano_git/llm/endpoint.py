@@ -15,6 +15,7 @@ from fano_git.store.repository import Repository
 Ask = Callable[[str], bool]
 
 _EVERYONE = ("1", "true", "yes")
+_URL = re.compile(r"https?://(?:[^/@\s]*@)?(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d{1,5})?(?:/\S*)?")
 _ADDRESSES = {
     "openai": "https://api.openai.com/v1",
     "ollama": "http://127.0.0.1:11434/v1",
@@ -40,9 +41,7 @@ class Endpoint:
         address = os.environ.get(address_variable) or _usual_address(provider)
         if not address:
             raise FanoError(f"the provider `{provider}` has no usual address. Set {address_variable}.")
-        if not re.fullmatch(
-            r"https?://(?:[^/@\s]*@)?(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d{1,5})?(?:/\S*)?", address
-        ):
+        if not _URL.fullmatch(address):
             raise FanoError(f"the address of `{provider}` is not a URL like http://127.0.0.1:8080/v1.")
         own_address = bool(os.environ.get(address_variable))
         if provider == "openai" and not os.environ.get(key_variable):
@@ -79,9 +78,8 @@ class Endpoint:
         given = answers.read_text().splitlines() if answers.exists() else []
         if answer in given:
             return
-        if not (
-            ask and ask(f"Send text from {repository.name} to {self.provider} ({self.host}) from now on?")
-        ):
+        question = f"Send text from {repository.name} to {self.provider} ({self.host}) from now on?"
+        if not (ask and ask(question)):
             raise FanoError(
                 f"the settings name {self.provider} ({self.host}), and you have not let the text of "
                 f"{repository.name} go there. "

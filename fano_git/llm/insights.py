@@ -92,11 +92,11 @@ def _blocks(reply: str) -> tuple[list[dict[str, str]], str | None]:
         if name.startswith("no"):
             refusal = one_line(value)
         elif name == "insight":
-            blocks += [{name: value}] if value else []
+            if value:
+                blocks.append({name: value})
         elif blocks:
-            blocks[-1]["depends_on" if name.startswith("depends") else name] = re.split(
-                r"\n\s*\n|\n[A-Z_]+:", value
-            )[0]
+            key = "depends_on" if name.startswith("depends") else name
+            blocks[-1][key] = re.split(r"\n\s*\n|\n[A-Z_]+:", value)[0]
     return blocks, refusal
 
 
@@ -108,9 +108,8 @@ def _cut_off(blocks: list[dict[str, str]], reply: str) -> bool:
 
 
 def _unwrapped(value: str) -> str:
-    wrapped = re.fullmatch(
-        r'\*\*([^*]+)\*\*|\[([^\[\]]+)\]|["“]([^"“”]+)["”]|`([^`]+)`', value := value.strip()
-    )
+    value = value.strip()
+    wrapped = re.fullmatch(r'\*\*([^*]+)\*\*|\[([^\[\]]+)\]|["“]([^"“”]+)["”]|`([^`]+)`', value)
     return wrapped[wrapped.lastindex or 0] if wrapped else value
 
 

@@ -1,6 +1,7 @@
 """Reading the JSON that models really write: fenced, after some thinking, or with a comma too many."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import TypeVar
 
@@ -15,16 +16,24 @@ Shape = TypeVar("Shape", bound=BaseModel)
 def read_json(reply: str, shape: type[Shape]) -> Shape:
     """Raises ValueError if the reply has no such object."""
     text = re.sub(r'(?<=[{,])(\s*)" +(?="\w+"\s*:)', r"\1", without_thinking(reply))
-    # The library would close a reply that was cut off, and half an answer would pass for a whole one.
-    objects, start, depth = [], 0, 0
-    for token in re.finditer(r'(?<=[{\[,:])\s*"(?:[^"\\]|\\.)*+"|[{}]', text):
-        start = start if depth else token.start()
-        depth += (token[0] == "{") - (token[0] == "}" and depth > 0)
-        objects += [text[start : token.end()]] if token[0] == "}" and not depth else []
-    for candidate in reversed(objects):
+    for candidate in reversed(list(_whole_objects(text))):
         with suppress(ValueError):
             return shape.model_validate(_snake_cased(json_repair.loads(candidate)))
     raise ValueError("no such object")
+
+
+def _whole_objects(text: str) -> Iterator[str]:
+    """The library would close a reply that was cut off, and half an answer would pass for a whole one."""
+    start = depth = 0
+    for token in re.finditer(r'(?<=[{\[,:])\s*"(?:[^"\\]|\\.)*+"|[{}]', text):
+        if depth == 0:
+            start = token.start()
+        if token[0] == "{":
+            depth += 1
+        elif token[0] == "}":
+            depth = max(0, depth - 1)
+            if depth == 0:
+                yield text[start : token.end()]
 
 
 def _snake_cased(value: object) -> object:

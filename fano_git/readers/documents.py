@@ -92,16 +92,19 @@ def sweep(folder: Path, git_dir: Path) -> Iterator[Path]:
     """
     top = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
     # A folder that is itself ignored was named on purpose, so the rules above it are dropped.
-    if top != folder and _git(top, top, git_dir).ask(
-        "check-ignore", "--no-index", f"./{folder.relative_to(top)}"
-    ):
+    relative = f"./{folder.relative_to(top)}"
+    if top != folder and _git(top, top, git_dir).ask("check-ignore", "--no-index", relative):
         top = folder
-    excludes = [f"--exclude-from={path}" for path in [top / ".git/info/exclude"] if path.is_file()]
-    for name in _git(folder, top, git_dir).records(
-        "ls-files", "-z", "--others", "--exclude-standard", *excludes
-    ):
-        if "/." not in f"/{name}":
-            yield from sweep(folder / name, git_dir) if name.endswith("/") else [folder / name]
+    options = ["-z", "--others", "--exclude-standard"]
+    if (excludes := top / ".git/info/exclude").is_file():
+        options.append(f"--exclude-from={excludes}")
+    for name in _git(folder, top, git_dir).records("ls-files", *options):
+        if "/." in f"/{name}":
+            continue
+        if name.endswith("/"):  # a repository of its own, which git does not look into
+            yield from sweep(folder / name, git_dir)
+        else:
+            yield folder / name
 
 
 def _git(folder: Path, top: Path, git_dir: Path) -> Git:
@@ -119,7 +122,8 @@ def _text(text: str, kinds: set[str]) -> Content:
         raise FanoError(files.NOT_TEXT)
     if kinds & _MARKDOWN:
         return _markdown(text)
-    if language := min(kinds - {"text"}, default=None) if not kinds & _PROSE else None:
+    language = min(kinds - {"text"}, default=None)
+    if language and not kinds & _PROSE:
         return Content(fenced(text.strip("\n").replace("\f", ""), language) if text.strip() else "")
     # A form feed ends a page, in old manuals and in what pdftotext writes.
     return Content(paged([page.strip("\n") for page in text.rstrip().split("\f")]) if "\f" in text else text)
@@ -132,11 +136,12 @@ def _markdown(text: str) -> Content:
         return Content(text)
     start, yaml_text, body = parts
     above = text[:start].rstrip().rstrip("-")
+    as_code = f"{fenced(yaml_text.strip(), 'yaml')}\n"
     try:
         file = front_matter.parse(text)
         said = fields.read_fields({"title": fields.text, "tags": fields.CHUNK_FIELDS["tags"]}, file.value)
     except FanoError:
-        return Content(f"{above}{fenced(yaml_text.strip(), 'yaml')}\n{body}")
+        return Content(above + as_code + body)
     nothing_else = file.nodes.keys() <= {"title", "tags"} or file.nodes.keys() >= {"id", "sha256"}
-    kept = "" if nothing_else else f"{fenced(yaml_text.strip(), 'yaml')}\n"
+    kept = "" if nothing_else else as_code
     return Content(above + kept + body, **said)

@@ -46,9 +46,8 @@ def page(data: bytes) -> tuple[str, str]:
             # Any other link leads nowhere from here, or names a place on the user's machine.
             for link in soup.select("a:not([href^=http])"):
                 link.attrs.clear()
-            text = to_markdown(
-                str(soup.select_one("main, [role=main]") or soup), sup_symbol="<sup>", sub_symbol="<sub>"
-            )
+            main = soup.select_one("main, [role=main]") or soup
+            text = to_markdown(str(main), sup_symbol="<sup>", sub_symbol="<sub>")
             return text.replace("\r\n", "\n"), title
     except (RecursionError, ParserRejectedMarkup):
         raise FanoError("this HTML is broken, or nests too deeply to read. Save the page as text.") from None

@@ -47,15 +47,13 @@ def read(path: Path) -> tuple[str, list[str]]:
                 raise FanoError(f"a PDF is limited to {MAX_PAGES:,} pages. Split it.")
             pages = [list(_lines(pdf, number)) for number in range(len(pdf))]
             title = one_line(pdf.get_metadata_value("Title"))
-            outline = [(mark.get_dest(), mark.get_title(), mark.level) for mark in pdf.get_toc()]
-            headings = [
-                (place and place.get_index(), one_line(name), level) for place, name, level in outline
-            ]
+            headings = list(_outline(pdf))
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
             raise FanoError("this PDF is encrypted. Save a copy without its password.") from None
         raise FanoError("this is no PDF, or it is broken or cut short. Get a new copy.") from None
-    if 4 * sum(any(len(line.text) > 8 for line in page) for page in pages) < max(1, len(pages)):
+    with_text = sum(any(len(line.text) > 8 for line in page) for page in pages)
+    if 4 * with_text < max(1, len(pages)):
         raise FanoError("this PDF is scanned: its pages are pictures with no text. Run OCR on it first.")
     title = _largest(pages[0]) if _PLACEHOLDER.search(title) else title
     lines = [line for page in pages for line in page if line.text]
@@ -63,29 +61,40 @@ def read(path: Path) -> tuple[str, list[str]]:
         pages = [[line._replace(code=False) for line in page] for page in pages]
     pages = _without_running_heads(pages)
     for number, name, level in headings:
-        if number is not None and name and number < len(pages):
+        if number < len(pages):
             _mark_heading(pages[number], name, min(6, level + 1))
     return title, list(map(_markdown, pages))
+
+
+def _outline(pdf: pypdfium2.PdfDocument) -> Iterator[tuple[int, str, int]]:
+    """The page, the name and the level of each bookmark that leads to a page."""
+    for mark in pdf.get_toc():
+        place, name = mark.get_dest(), one_line(mark.get_title())
+        number = place.get_index() if place else None
+        if number is not None and name:
+            yield number, name, mark.level
 
 
 def _lines(pdf: pypdfium2.PdfDocument, number: int) -> Iterator[Line]:
     with closing(pdf[number]) as page, closing(page.get_textpage()) as letters:
         offset = 0
-        for line in letters.get_text_range().split("\r\n"):
-            # PDFium joins the halves of a hyphenated word with U+FFFE, and so the two lines as well.
-            if text := re.sub("[\x00-\x08\x0b-\x1f\ufffe]", "", one_line(line)).translate(_LIGATURES):
-                places = (
-                    len(line) - len(line.lstrip()),
-                    line.find(" ", len(line) // 2) + 1,
-                    len(line.rstrip()) - 1,
-                )
-                indexes = [pdfium.FPDFText_GetCharIndexFromTextIndex(letters, offset + n) for n in places]
-                _, bottom, _, top = (
-                    letters.get_charbox(indexes[0], loose=True) if indexes[0] >= 0 else (0,) * 4
-                )
+        for raw in letters.get_text_range().split("\r\n"):
+            if text := re.sub("[\x00-\x08\x0b-\x1f\ufffe]", "", one_line(raw)).translate(_LIGATURES):
+                indexes = [
+                    pdfium.FPDFText_GetCharIndexFromTextIndex(letters, offset + n) for n in _samples(raw)
+                ]
+                bottom = top = 0
+                if indexes[0] >= 0:
+                    _, bottom, _, top = letters.get_charbox(indexes[0], loose=True)
                 yield Line(text, top, top - bottom, all(_is_typewritten(letters, n) for n in indexes))
-                yield from [Line("", top, 0)] * line.count("\ufffe")
-            offset += len(line.encode("utf-16-le", errors="replace")) // 2 + 2
+                # PDFium joins the halves of a hyphenated word with U+FFFE, and so the two lines as well.
+                yield from [Line("", top, 0)] * raw.count("\ufffe")
+            offset += len(raw.encode("utf-16-le", errors="replace")) // 2 + len("\r\n")
+
+
+def _samples(line: str) -> tuple[int, int, int]:
+    """The places of the first letter, of one near the middle, and of the last."""
+    return len(line) - len(line.lstrip()), line.find(" ", len(line) // 2) + 1, len(line.rstrip()) - 1
 
 
 def _is_typewritten(letters: pypdfium2.PdfTextPage, index: int) -> bool:
@@ -145,17 +154,18 @@ def _mark_heading(page: list[Line], name: str, level: int) -> None:
 def _markdown(page: list[Line]) -> str:
     lines = [(number, line) for number, line in enumerate(page) if line.text]
     steps = [(a.top - b.top) / (m - n) for (n, a), (m, b) in pairwise(lines)]
-    usual = Counter(round(step) for step in steps if step > 1).most_common(1) or [(0, 0)]
-    width = max(
-        (len(line.text) for n, line in lines if all(each.text for each in page[n : n + 2])), default=0
-    )
+    commonest = Counter(round(step) for step in steps if step > 1).most_common(1)
+    usual_step = commonest[0][0] if commonest else 0
+    # A line that was joined to the next is too long to say how wide the page is.
+    unjoined = [line for n, line in lines if all(each.text for each in page[n : n + 2])]
+    width = max((len(line.text) for line in unjoined), default=0)
     written = []
     stepped = zip((line for _, line in lines), [*steps, 0], strict=False)
     for code, group in groupby(stepped, lambda pair: pair[0].code and not pair[0].level):
         if code:
             written.append("\n" + fenced("\n".join(line.text for line, _ in group), "") + "\n")
         else:
-            written += [_written(line, width, step > _HEADROOM * usual[0][0]) for line, step in group]
+            written += [_written(line, width, step > _HEADROOM * usual_step) for line, step in group]
     return re.sub(r"\n{3,}", "\n\n", "\n".join(written)).strip()
 
 
@@ -166,4 +176,5 @@ def _written(line: Line, width: int, gap_below: bool) -> str:
     if entry := _LEADER.fullmatch(line.text[:400]):
         return f"| {entry[1].rstrip('. ')} | {entry[2]} |"
     stops_short = len(line.text) < 0.8 * width and line.text.endswith((".", ":", "?", "!"))
-    return re.sub(r"^(?=#|```|~~~|<!--|[-=]{3})", r"\\", line.text) + "\n" * (stops_short or gap_below)
+    escaped = re.sub(r"^(?=#|```|~~~|<!--|[-=]{3})", r"\\", line.text)
+    return f"{escaped}\n" if stops_short or gap_below else escaped

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from fano_git.core.gists import GIST_CHARACTERS
 from fano_git.llm import budget
 from fano_git.llm.council import Council, Nugget
 from fano_git.llm.nuggets.shared import line
@@ -51,7 +52,8 @@ def oracle_chat(council: Council, history: str, context: str, question: str) -> 
 
 
 def answer_gist(council: Council, answer: str) -> str:
-    return line(council.text(ANSWER_GIST, answer=budget.clipped(answer, council.room(ANSWER_GIST))), 240)
+    start = budget.clipped(answer, council.room(ANSWER_GIST))
+    return line(council.text(ANSWER_GIST, answer=start), GIST_CHARACTERS)
 
 
 def turn_gist(council: Council, question: str, answer: str) -> str:

@@ -36,11 +36,16 @@ def chosen(numbers: Sequence[int], shown: Sequence[str]) -> list[int]:
     return [number - 1 for number in dict.fromkeys(numbers) if 0 < number <= len(shown)]
 
 
+def one_chosen(number: int | None, shown: Sequence[str]) -> int | None:
+    return next(iter(chosen([number or 0], shown)), None)
+
+
 def line(reply: str, limit: int) -> str:
     """The reply without the label, fence or quotation marks that a model puts around it."""
     bare = re.sub(
         r"(?im)^```.*|\A(?:here|sure)\b.*:$|^[#* ]*(?:title|gist|summary)\W*:\**", "", reply.strip()
     )
-    if not re.search(r"\w", first := bare.strip().partition("\n\n")[0].strip('"“”*#` \n')):
+    first = bare.strip().partition("\n\n")[0].strip('"“”*#` \n')
+    if not re.search(r"\w", first):
         raise WrongShape(reply)
     return shorten(sanitised(first), limit)
