@@ -15,4 +15,6 @@ class Idea(NamedTuple):
 def recall_confidence(passes: int, attempts: int) -> str:
     if not attempts:
         return "unknown"
-    return "low" if 2 * passes < attempts else "medium" if 5 * passes <= 4 * attempts else "high"
+    if 2 * passes < attempts:
+        return "low"
+    return "medium" if 5 * passes <= 4 * attempts else "high"

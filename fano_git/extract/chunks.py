@@ -72,13 +72,11 @@ def pending_entry(dependency: str, links: Links) -> str:
     dependency = one_line(dependency)
     named = _NAMED.fullmatch(dependency)
     cited = re.search(r"\bidea_\w+", dependency)
-    name = (
-        cited[0]
-        if cited
-        else named[1]
-        if named and (not named[2] or dependency.startswith(f"{named[1]}:"))
-        else ""
-    )
+    name = ""
+    if cited:
+        name = cited[0]
+    elif named and (not named[2] or dependency.startswith(f"{named[1]}:")):
+        name = named[1]
     if name in links.chunks:
         return waiting_for(name, links.chunks[name].insight)
     if cited:

@@ -70,15 +70,15 @@ def of_thread(thread: Thread, start: int = 0) -> list[Passage]:
         lead_in = ""
         for block in blocks:
             place = Passage(
-                "",
-                "",
-                number,
-                len(found),
-                True,
-                block.marker,
-                block.heading,
-                lead_in * bool(block.marker),
-                True,
+                quote="",
+                text="",
+                exchange=number,
+                block=len(found),
+                first=True,
+                marker=block.marker,
+                heading=block.heading,
+                lead_in=lead_in if block.marker else "",
+                whole=True,
             )
             found += _sentences(block.text, place)
             if not block.marker:
@@ -116,7 +116,8 @@ def _blocks(reply: str, is_note: bool) -> Iterator[_Block]:
         if title or other:
             yield _Block("", "", heading)
         if line and not other:
-            marker = marker if lines else item[0].strip("(). \t") if item else ""
+            if not lines:
+                marker = item[0].strip("(). \t") if item else ""
             lines.append(line[item.end() :] if item else line)
 
 

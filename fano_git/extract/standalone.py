@@ -61,13 +61,11 @@ def leans_on_context(text: str, *, mathematical: bool) -> bool:
     if (unexplained or explained) and _PARTICULAR.match(text):
         return True  # it speaks of particular objects, which were named before it
     # A statement that introduces its objects may go on to use a few running variables.
-    allowed = (
-        4
-        if english.NAMED_RESULT.search(words)
-        else 2
-        if explained and all(map(str.islower, unexplained))
-        else 0
-    )
+    allowed = 0
+    if english.NAMED_RESULT.search(words):
+        allowed = 4
+    elif explained and all(map(str.islower, unexplained)):
+        allowed = 2
     return len(unexplained) > allowed or bool(english.PROOF_TALK.search(words))
 
 

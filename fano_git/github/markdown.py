@@ -40,9 +40,8 @@ def extraction_body(
         for chunk in new:
             by_thread.setdefault(chunk.source_thread_id, []).append(chunk)
         for thread, chunks in by_thread.items():
-            yield f"### {inert(topics.get(thread or '', 'Imported claims'), 120)}\n" + "\nNo insights.\n" * (
-                not chunks
-            )
+            heading = f"### {inert(topics.get(thread or '', 'Imported claims'), 120)}\n"
+            yield heading if chunks else f"{heading}\nNo insights.\n"
             yield from (_claim(chunk, graph, edit_page) for chunk in chunks)
 
     record = "\n".join(["<!--", *map(str, covers), "-->"])
@@ -52,7 +51,7 @@ def extraction_body(
 def ingest_body(result: "Ingest") -> str:
     def described(each: "Ingested") -> str:
         lines = [
-            f"### {inert(each.title)}" + " (a new version)" * (each.status == "version"),
+            f"### {inert(each.title)}" + (" (a new version)" if each.status == "version" else ""),
             f"From {inert(each.source)}, into {inert(each.folder)} ({each.confidence:.2f}):",
             f"{inert(each.reason)}\n",
             *(f"- Warning: it {inert(warning)}" for warning in each.warnings),

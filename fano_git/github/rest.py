@@ -60,9 +60,8 @@ class GitHub:
         return found
 
     def open(self, branch: str, base: str, title: str, body: str) -> PullRequest:
-        time.sleep(
-            max(0.0, self._last_write + 1 - time.monotonic())
-        )  # GitHub asks for a second between writes
+        # GitHub asks for a second between writes.
+        time.sleep(max(0.0, self._last_write + 1 - time.monotonic()))
         fields = {"head": branch, "base": base, "title": title, "body": body}
         response = self._request("POST", f"{self._api}/repos/{self._name}/pulls", fields)
         self._last_write = time.monotonic()

@@ -40,14 +40,13 @@ class Candidate(NamedTuple):
 def scores(candidates: Sequence[Candidate]) -> list[float]:
     """The probability that each description means its claim."""
     weights = linear.weights("links")
-    return [
-        1.0
-        if gist(candidate.description) == gist(candidate.claim)
-        else linear.probability(np.array(row) @ weights[:-1] + weights[-1])
-        if row
-        else 0.0
-        for candidate, row in zip(candidates, features(candidates), strict=True)
-    ]
+
+    def score(candidate: Candidate, row: list[float] | None) -> float:
+        if gist(candidate.description) == gist(candidate.claim):
+            return 1.0
+        return linear.probability(np.array(row) @ weights[:-1] + weights[-1]) if row else 0.0
+
+    return list(map(score, candidates, features(candidates)))
 
 
 def features(candidates: Sequence[Candidate]) -> list[list[float] | None]:

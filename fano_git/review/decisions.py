@@ -94,9 +94,9 @@ class Reviewer:
         insight = sanitised(text).strip()
         with self._deciding(name) as draft:
             chunk = draft.chunk
-            if fault := (
-                "the claim is empty" if not insight else not chunk.monolithic and atomicity.fault(insight)
-            ):
+            if not insight:
+                raise FanoError("the claim is empty.")
+            if not chunk.monolithic and (fault := atomicity.fault(insight)):
                 raise FanoError(f"{fault}.")
             if insight != chunk.insight:
                 stamp = chunk.blessed_as or (chunk.stamp if chunk.blessed else None)

@@ -91,26 +91,17 @@ def edges(state: State, unknown: set[str], severity: Severity) -> Iterator[Issue
     graph = state.chunks.graph
     for below, above in graph.dependents.items():
         if below in unknown:
-            rule, message = (
-                "missing-dependency",
-                f"no chunk has ever had the id {below}. Correct it, or move it to `pending_dependencies`.",
+            rule, level = "missing-dependency", severity
+            message = (
+                f"no chunk has ever had the id {below}. Correct it, or move it to `pending_dependencies`."
             )
         elif below in graph.chunks and graph.chunks[below].monolithic:
-            rule, message = (
-                "monolithic",
-                f"{below} is monolithic and cannot be a foundation. Rest on one claim of it.",
-            )
+            rule, level = "monolithic", "error"
+            message = f"{below} is monolithic and cannot be a foundation. Rest on one claim of it."
         else:
             continue
         for name in above:
-            yield _issue(
-                graph.chunks[name],
-                "depends_on",
-                rule,
-                severity if below in unknown else "error",
-                message,
-                (name, below),
-            )
+            yield _issue(graph.chunks[name], "depends_on", rule, level, message, (name, below))
 
 
 def cycles(graph: Graph) -> Iterator[Issue]:
@@ -144,8 +135,13 @@ def weakened(graph: Graph) -> Iterator[Issue]:
                     below for below in chunk.depends_on if graph.foundations[below] == "weakened"
                 )
                 message = f"weakened through {weak}. `fano why {name}` shows the cause."
-            key = "weakened_by" if chunk.weakened_by else "" if chunk.reworded else "depends_on"
-            yield _issue(chunk, key, "weakened", "warning", message)
+            yield _issue(chunk, _place_of_weakness(chunk), "weakened", "warning", message)
+
+
+def _place_of_weakness(chunk: Chunk) -> str:
+    if chunk.weakened_by:
+        return "weakened_by"
+    return "" if chunk.reworded else "depends_on"
 
 
 def rewordings(chunks: list[Chunk], committed: list[State]) -> Iterator[Issue]:
@@ -190,10 +186,5 @@ def quotes(state: State, chunks: list[Chunk]) -> Iterator[Issue]:
                 for part in parts
             ):
                 cause = f"is no longer in {entry.path}" if entry else f"cites {thread_id}, which is not here"
-                yield _issue(
-                    chunk,
-                    "quote",
-                    "quote",
-                    "warning",
-                    f"the quote {cause}. Check the claim against its source.",
-                )
+                message = f"the quote {cause}. Check the claim against its source."
+                yield _issue(chunk, "quote", "quote", "warning", message)

@@ -57,7 +57,7 @@ def update(text: str, thread: Thread) -> str:
     if thread.exchanges != old.exchanges:
         file = front_matter.parse(text)
         preface = _HEADING.split(file.body.replace("\r\n", "\n"), 1)[0].rstrip()
-        body = preface + "\n" * bool(preface) + _body(thread.exchanges) + "\n"
+        body = (f"{preface}\n" if preface else "") + _body(thread.exchanges) + "\n"
         text = text.removesuffix(file.body) + body.replace("\n", file.line_end)
     return editing.edit(text, changes, _ORDER)
 
@@ -86,7 +86,8 @@ def _body(exchanges: tuple[Exchange, ...]) -> str:
             sections.append(_section(f"Prompt {number}", {}, exchange.prompt))
         speaker = re.sub(r"[^\w .,:/-]", "", ", ".join(filter(None, (exchange.role, exchange.model))))
         kind = "Reply" if exchange.prompt else "Note"
-        sections.append(_section(f"{kind} {number}" + f" ({speaker})" * bool(speaker), facts, exchange.reply))
+        title = f"{kind} {number} ({speaker})" if speaker else f"{kind} {number}"
+        sections.append(_section(title, facts, exchange.reply))
     return "\n".join(sections)
 
 
@@ -95,7 +96,8 @@ def _section(title: str, facts: dict[str, str], message: str) -> str:
     escaped = _FRAGILE.sub(lambda match: f"&#{ord(match[0])};", message)
     # A reply that was cut off inside a code block would swallow the rest of the page.
     closing = f"\n{fence}\n{_ENDING}" if (fence := open_fence(escaped)) else ""
-    return f"\n## {title} <!-- fano{hidden} -->" + f"\n\n{escaped}{closing}" * bool(escaped)
+    heading = f"\n## {title} <!-- fano{hidden} -->"
+    return f"{heading}\n\n{escaped}{closing}" if escaped else heading
 
 
 def _exchanges(file: MarkdownFile) -> Iterator[Exchange]:

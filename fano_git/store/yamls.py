@@ -90,13 +90,8 @@ def inline(value: object, *, nested: bool = False) -> str:
     if isinstance(value, bool | int):
         return str(value).lower()
     if isinstance(value, dict):
-        return (
-            "{"
-            + ", ".join(
-                f"{inline(key, nested=True)}: {inline(item, nested=True)}" for key, item in value.items()
-            )
-            + "}"
-        )
+        pairs = (f"{inline(key, nested=True)}: {inline(item, nested=True)}" for key, item in value.items())
+        return "{" + ", ".join(pairs) + "}"
     if isinstance(value, list | tuple):
         return "[" + ", ".join(inline(item, nested=True) for item in value) + "]"
     text = str(value)
