@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from fano_git.api.base import Base
 from fano_git.core.chunk import parse_rating
 from fano_git.core.errors import FanoError
-from fano_git.store.repository import Repository
+from fano_git.core.progress import Write, nowhere
+from fano_git.store.repository import SETTINGS, Repository
 
 if TYPE_CHECKING:
     from fano_git.answer.chat import Chat
@@ -42,9 +43,8 @@ class Answers(Base):
     ) -> list[list[Hit]]:
         from fano_git.answer.search import KINDS, Filter, search
 
-        if any(isinstance(value, str) for value in scope.values()) or set(scope.get("kinds", ())) - set(
-            KINDS
-        ):
+        unknown_kinds = set(scope.get("kinds", ())).difference(KINDS)
+        if unknown_kinds or any(isinstance(value, str) for value in scope.values()):
             raise FanoError(f"each filter is a list, and the kinds are {', '.join(KINDS)}.")
         searchers = self._searchers_of(scope.get("kbs", ()))
         wanted = Filter(
@@ -79,10 +79,10 @@ class Answers(Base):
         from fano_git.answer.navigator import Navigator
         from fano_git.answer.search import Filter
 
-        searchers, names, council = oracle = self._oracle(trees, kbs, offline)
+        oracle = self._oracle(trees, kbs, offline)
         oracle.require_consent()
-        navigator = Navigator(query, council, searchers[0].settings.retrieval.max_model_calls)
-        return navigator.run(searchers, Filter(trees=names), depth, resolution)
+        navigator = Navigator(query, oracle.council, oracle.searchers[0].settings.retrieval.max_model_calls)
+        return navigator.run(oracle.searchers, Filter(trees=oracle.trees), depth, resolution)
 
     def ask(
         self,
@@ -91,7 +91,7 @@ class Answers(Base):
         trees: Sequence[str] = (),
         kbs: Sequence[str] = (),
         offline: bool = False,
-        write: Callable[[str], object] = len,
+        write: Write = nowhere,
     ) -> Answer:
         """A cited answer from blessed chunks and documents. `write` gets its text as it comes."""
         return self._oracle(trees, kbs, offline).answer(question, write)
@@ -110,10 +110,8 @@ class Answers(Base):
 
         store = self.conversations()
         conversation = store.find(resume) if resume else Conversation()
-        conversation.trees, conversation.kbs = (
-            list(trees or conversation.trees),
-            list(kbs or conversation.kbs),
-        )
+        conversation.trees = list(trees or conversation.trees)
+        conversation.kbs = list(kbs or conversation.kbs)
         return Chat(conversation, store, self._oracle(conversation.trees, conversation.kbs, offline))
 
     def conversations(self) -> Conversations:
@@ -126,7 +124,7 @@ class Answers(Base):
         from fano_git.extract import importing
         from fano_git.store import thread_file
 
-        self._repository.settings()
+        self._check_settings()
         with tempfile.TemporaryDirectory() as scratch:
             file = Path(scratch, "conversation.md")
             file.write_bytes(thread_file.render(self.conversations().find(name).as_thread()).encode())
@@ -137,9 +135,7 @@ class Answers(Base):
         from fano_git.llm import diagnostics
 
         if not (council := self._council(self._repository.settings(), offline=False)):
-            raise FanoError(
-                "there is no model to test. Set `llm.provider` and `llm.model`.", "knowledge/fano.yaml"
-            )
+            raise FanoError("there is no model to test. Set `llm.provider` and `llm.model`.", SETTINGS)
         return diagnostics.run(council, name, self._progress)
 
     def _oracle(self, trees: Sequence[str], kbs: Sequence[str], offline: bool) -> Oracle:
@@ -163,8 +159,10 @@ class Answers(Base):
         from fano_git.index.sidecar import Index
 
         known = self._searchers.get(root)
-        repository = known.repository if known else Repository(root) if kb else self._repository
-        repository.name = f"the knowledge base {kb}" if kb else repository.name
+        repository = self._repository
+        if kb:
+            repository = known.repository if known else Repository(root)
+            repository.name = f"the knowledge base {kb}"
         settings = repository.settings()
         if not known or known.settings != settings:
             index = Index(repository, settings, self._ask, self._progress)
@@ -175,9 +173,9 @@ class Answers(Base):
 
 def _trees(searchers: Sequence[Searcher], names: Sequence[str]) -> tuple[str, ...]:
     """A misspelt tree would look like one that has nothing to say."""
-    trees = {
-        tree.path.casefold() for each in searchers if names for tree in each.repository.library().children[""]
-    }
+    if not names:
+        return ()
+    trees = {tree.path.casefold() for each in searchers for tree in each.repository.library().children[""]}
     if unknown := [name for name in names if name.casefold() not in trees]:
         raise FanoError(f"no tree is called {unknown[0]!r}. `fano browse --depth 0` shows them.")
     return tuple(name.casefold() for name in names)

@@ -11,11 +11,13 @@ from fano_git.core.chunk import BLESSED, DISCARD, INTERESTING, Chunk, Review
 from fano_git.core.errors import FanoError
 from fano_git.core.graph import Graph
 from fano_git.core.links import Links
-from fano_git.core.secrets import redact
-from fano_git.core.text import one_line, printable
+from fano_git.core.secrets import sanitised
+from fano_git.core.text import one_line
 from fano_git.core.wording import overlap, wording
 from fano_git.review.state import State
-from fano_git.store.repository import Chunks, Repository, updated_text
+from fano_git.store import chunk_file
+from fano_git.store.listings import Chunks
+from fano_git.store.repository import Repository
 
 if TYPE_CHECKING:
     from fano_git.index.sidecar import Index
@@ -89,12 +91,12 @@ class Reviewer:
         return draft.result
 
     def reword(self, name: str, text: str) -> Decision:
-        insight = redact(printable(text)).strip()
+        insight = sanitised(text).strip()
         with self._deciding(name) as draft:
             chunk = draft.chunk
-            if fault := (
-                "the claim is empty" if not insight else not chunk.monolithic and atomicity.fault(insight)
-            ):
+            if not insight:
+                raise FanoError("the claim is empty.")
+            if not chunk.monolithic and (fault := atomicity.fault(insight)):
                 raise FanoError(f"{fault}.")
             if insight != chunk.insight:
                 stamp = chunk.blessed_as or (chunk.stamp if chunk.blessed else None)
@@ -139,7 +141,7 @@ class Reviewer:
                 raise FanoError(f"this would close a cycle: {circle}. Remove one of the links first.")
             for chunk in draft.links.changed.values():
                 if chunk != before.chunks[chunk.id]:
-                    transaction.write(chunk.path, updated_text(transaction.read(chunk.path), chunk))
+                    transaction.write(chunk.path, chunk_file.update(transaction.read(chunk.path), chunk))
             for gone in before.chunks.keys() - after.chunks.keys():
                 transaction.delete(before.chunks[gone].path)
             if draft.relies_on:
@@ -153,7 +155,7 @@ class Reviewer:
         if rating is None:
             reviews.pop(reviewer, None)
         elif reason or reviewer not in reviews or reviews[reviewer].rating != rating:
-            reviews[reviewer] = Review(reviewer, rating, one_line(redact(printable(reason or ""))) or None)
+            reviews[reviewer] = Review(reviewer, rating, one_line(sanitised(reason or "")) or None)
         return chunk._replace(reviews=tuple(reviews.values()))
 
     def _set_rating(self, links: Links, chunk: Chunk, rating: str | None) -> None:
