@@ -274,3 +274,9 @@ def test_a_pull_request_carries_the_plan_and_is_opened_once(repo, monkeypatch):
         [pull] = hub.pulls
         assert "documents/inbox" in pull["body"] and "@everyone" not in pull["body"]
         assert (repo.head(), list(places(hub.clone(pull["head"]["ref"])))) == (head, ["bread.md"])
+
+
+def test_a_document_past_the_limit_is_refused_without_being_read(repo):
+    with repo.outside("huge.txt", "Text.").open("r+b") as file:
+        file.truncate(2_000_000_000)
+    assert "limited to 20 MB" in repo.fano("ingest", file.name, status=1).err

@@ -5,10 +5,10 @@ import subprocess
 import anyio
 import pytest
 from mcp import Client, StdioServerParameters
-from support.model_server import says
+from support.model_server import free_port, says, serving
 from support.notes import BREAD, DUAL, POINTS, STARS, TREES, ingest, prose, stored
 from support.pdf import pdf
-from support.repo import FANO, path_of
+from support.repo import FANO, Repo, path_of
 
 from fano_git.api import Knowledge
 
@@ -239,3 +239,22 @@ def test_the_server_stays_right_while_commands_and_git_use_the_same_chroma(base)
         assert (await found("sleeps by day"), (await found("seven points"))[POINTS]) == ({}, "⚡")
 
     with_agent(base, work)
+
+
+def test_two_clones_share_a_chroma_server_and_see_only_their_own_text(
+    base, server, program, tmp_path, monkeypatch
+):
+    base.configure(f"embedding: {{provider: compatible, model: bag}}{TREES}")
+    base.git("clone", "--quiet", ".", tmp_path / "clone")
+    clone, port = Repo(tmp_path / "clone"), str(free_port())
+    base.chunk("idea_ours", "The owl sleeps by day.")
+    clone.chunk("idea_theirs", "The bat sleeps by day.")
+    monkeypatch.setenv("FANO_CHROMA_URL", f"http://127.0.0.1:{port}")
+    command = [program("chroma"), "run", "--path", tmp_path / "chroma", "--host", "127.0.0.1", "--port", port]
+    with serving(command, f"http://127.0.0.1:{port}/api/v2/heartbeat"):
+        ours = ids(base, "sleeps by day")
+        server.requests.clear()
+        clone.fano("index")
+        assert [request["input"] for request in server.requests] == [["The bat sleeps by day."]]
+        theirs = ids(clone, "sleeps by day")
+    assert (set(ours) - set(theirs), set(theirs) - set(ours)) == ({"idea_ours"}, {"idea_theirs"})

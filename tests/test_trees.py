@@ -1,6 +1,7 @@
 """Setting up, browsing, moving, auditing and resetting trees, and the list of knowledge bases."""
 
 import json
+import os
 import shutil
 from contextlib import suppress
 
@@ -238,3 +239,18 @@ def test_a_copy_or_a_clone_is_a_knowledge_base_that_can_be_searched(library, tmp
     assert "no longer here" in here.fano("search", "yeast", "--kb", "copied", status=1).err
     here.fano("kb", "remove", "copied")
     assert ([each["name"] for each in here.json("kb", "list")], here.dirty()) == (["cloned"], [])
+
+
+@pytest.mark.skipif(os.name == "nt", reason="symbolic links need privileges")
+@pytest.mark.parametrize("link", ["", "/documents", "/documents/inbox", "/documents/README.md"])
+def test_a_link_that_came_with_a_clone_is_neither_read_nor_written_through(repo, link):
+    outside = repo.outside("private/diary.md", f"---\nid: doc_diary\ntitle: Diary\n---\n{TAXES}")
+    path = repo.root / f"knowledge/trees{link}"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.symlink_to(outside if link.endswith(".md") else outside.parent)
+    repo.commit()
+    before = outside.read_bytes()
+    assert (repo.json("browse"), repo.json("search", "tax return")["hits"]) == ([], [])
+    for command in (["ingest", repo.outside("bread.md", BREAD)], ["reset", "--prune", "--yes"]):
+        repo.fano(*command, status=None)
+    assert (list(outside.parent.iterdir()), outside.read_bytes()) == ([outside], before)
