@@ -11,6 +11,7 @@ from support.pdf import pdf
 from support.repo import FANO, Repo, path_of
 
 from fano_git.api import Knowledge
+from fano_git.index import keywords
 
 WRONG = "The Fano plane has eight points."
 
@@ -258,3 +259,10 @@ def test_two_clones_share_a_chroma_server_and_see_only_their_own_text(
         assert [request["input"] for request in server.requests] == [["The bat sleeps by day."]]
         theirs = ids(clone, "sleeps by day")
     assert (set(ours) - set(theirs), set(theirs) - set(ours)) == ({"idea_ours"}, {"idea_theirs"})
+
+
+def test_a_small_word_counts_when_it_is_a_name(repo):
+    for month in ("March", "May", "June"):
+        repo.chunk(f"idea_{month}", f"The committee met in {month}.")
+    assert keywords.terms("What may the WHO do in May?") == ["may", "who"]
+    assert ids(repo, "What happened in May?")[0] == "idea_May"

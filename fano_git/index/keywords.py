@@ -28,7 +28,9 @@ def terms(query: str) -> list[str]:
     pairs = [
         f"{one} {other}" for one, other in pairwise(words) if _UNSPACED.match(one) and _UNSPACED.match(other)
     ]
-    telling = [word for word in words if word not in FUNCTION_WORDS and not _UNSPACED.match(word)]
+    # Inside a sentence, a capital makes a name of a small word: "in May", "the WHO".
+    small = FUNCTION_WORDS - {name.lower() for name in re.findall(r"(?<=[a-z\d,] )[A-Z]\w+", query)}
+    telling = [word for word in words if word not in small and not _UNSPACED.match(word)]
     return list(dict.fromkeys([*telling, *pairs] or words))[:_MOST_TERMS]
 
 
