@@ -19,6 +19,8 @@ The exit status is 0 for success, warnings included; 1 for errors found or a fai
 def sections(group, parent):
     for name in group.list_commands(parent):
         command = group.commands[name]
+        if command.hidden:
+            continue
         context = click.Context(command, parent, name)
         if isinstance(command, click.Group):
             yield from sections(command, context)

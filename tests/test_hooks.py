@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support.repo import PROJECT, Repo, path_of
+from support.repo import FANO, PROJECT, Repo, path_of
 
 LONG = "One holds. Two holds. Three holds. Four holds."
 # Neither fano nor its Python is here, as in an editor's git client.
@@ -154,3 +154,39 @@ def test_a_commit_that_changes_no_chunk_is_not_held_up_by_an_old_cascade(tower):
     tower.commit()
     tower.write("notes.txt", "Unrelated.")
     assert "Run `fano cascade`" in commit(tower)
+
+
+def on_two_branches(repo, ours, theirs, status=0):
+    """Each side's command is run by another reviewer, and then the two are merged."""
+    repo.chunk("idea_a")
+    repo.chunk("idea_b")
+    repo.commit()
+    repo.git("branch", "theirs")
+    for name, command in (("Ours", ours), ("Theirs", theirs)):
+        repo.run(*FANO, *command.split(), env={"GIT_AUTHOR_NAME": name})
+        repo.git("switch", "--quiet", "theirs" if name == "Ours" else "-")
+    repo.run("git", "merge", "--no-edit", "theirs", status=status)
+
+
+@pytest.mark.parametrize("theirs", ["rate idea_a blessed", "rate idea_a discard --vote -m No"])
+def test_votes_from_two_branches_merge_by_themselves(repo, theirs):
+    on_two_branches(repo, "rate idea_a blessed", theirs)
+    chunk, disputed = repo.chunks()["idea_a"], "discard" in theirs
+    assert (chunk["rating"], [each["reviewer"] for each in chunk["reviews"]]) == ("⚡", ["Ours", "Theirs"])
+    assert (len(repo.json("list", "--disputed")), "disputed" in repo.fano("context").out) == (
+        disputed,
+        disputed,
+    )
+
+
+def test_two_different_ratings_still_conflict_and_no_vote_is_lost(repo):
+    on_two_branches(repo, "rate idea_a blessed", "rate idea_a discard", status=1)
+    text = repo.read("knowledge/chunks/idea_a.md")
+    assert "<<<<<<<" in text and all(f"reviewer: {name}" in text for name in ("Ours", "Theirs"))
+    assert "conflict markers" in repo.fano("show", "a", status=1).err
+
+
+def test_a_merged_chunk_that_a_conflict_brought_back_is_noticed(repo):
+    on_two_branches(repo, "merge idea_a idea_b", "rate idea_b discard", status=1)
+    repo.commit()
+    assert "was merged into idea_a" in repo.fano("check").out

@@ -280,3 +280,11 @@ def test_a_document_past_the_limit_is_refused_without_being_read(repo):
     with repo.outside("huge.txt", "Text.").open("r+b") as file:
         file.truncate(2_000_000_000)
     assert "limited to 20 MB" in repo.fano("ingest", file.name, status=1).err
+
+
+def test_a_folder_with_a_bare_title_does_not_attract_whatever_speaks_of_documents(repo):
+    repo.configure("trees: [{id: library, seed_folders: [Codes, Meetings]}]")
+    ingest(
+        repo, faq="# R FAQ\n\nThis document contains answers to the most frequently asked questions about R."
+    )
+    assert places(repo) == {"faq.md": "library/inbox"}

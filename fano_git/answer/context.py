@@ -82,9 +82,10 @@ def _line(chunk: Chunk) -> str:
         for review in chunk.reviews
         if review.reason and review.rating == chunk.rating == DISCARD
     ]
-    remark = " (assumed)" if chunk.assumed and chunk.blessed else ""
+    marks = {"assumed": chunk.assumed and chunk.blessed, "disputed by a reviewer": chunk.disputed}
+    remark = "".join(f" ({mark})" for mark, holds in marks.items() if holds)
     if reasons:
-        remark = f" (Why: {reasons[-1]})"
+        remark += f" (Why: {reasons[-1]})"
     return redact(one_line(f"- [{chunk.id}] {chunk.insight}{remark}"))
 
 

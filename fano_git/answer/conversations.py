@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field, ValidationError
 
 from fano_git.answer.citations import CITATION, before_stops
+from fano_git.answer.oracle import PASSAGES
 from fano_git.core.errors import FanoError
 from fano_git.core.graph import complete_id
 from fano_git.core.text import printable, shorten
@@ -62,7 +63,7 @@ class Conversation(BaseModel):
         for turn in self.turns:
             notes = {str(each.number): (next(numbers), each) for each in turn.references}
             marks = {old: f"[^{new}]" for old, (new, _) in notes.items()}
-            pieces = CITATION.split(before_stops(turn.answer))
+            pieces = CITATION.split(before_stops(turn.answer.removeprefix(PASSAGES).lstrip()))
             pieces[1::2] = [marks.get(number, f"[{number}]") for number in pieces[1::2]]
             lines = [footnote(new, each.id, each.remark, each.text) for new, each in notes.values()]
             reply = "\n\n".join(["".join(pieces), *lines])

@@ -47,7 +47,13 @@ class Status(NamedTuple):
 
 
 def matching(
-    chunks: Chunks, *, rating: str | None, foundation: str | None, tag: str | None, source: str | None
+    chunks: Chunks,
+    *,
+    rating: str | None,
+    foundation: str | None,
+    tag: str | None,
+    source: str | None,
+    disputed: bool,
 ) -> list[Chunk]:
     """The chunks that meet each condition that is given."""
     return [
@@ -57,6 +63,7 @@ def matching(
         and (foundation is None or chunks.graph.foundations[chunk.id] == foundation)
         and (tag is None or tag.casefold() in map(str.casefold, chunk.tags))
         and (source is None or source in chunk.sources)
+        and (chunk.disputed or not disputed)
     ]
 
 

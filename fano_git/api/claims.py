@@ -66,9 +66,10 @@ class Claims(Base):
             for client in dict.fromkeys(map(council.client, get_args(Tier))):
                 client.ping()
                 working.append(client.name)
-        embedder = self._index(settings).embed
-        embedder(["A test."])
-        return [*working, embedder.name.partition("@")[0]]
+        index = self._index(settings)
+        index.embed(["A test."])
+        index.ping()
+        return [*working, index.embed.name.partition("@")[0]]
 
     def source_of(self, chunk: Chunk) -> str | None:
         """Where its quote is, as a reader would cite it."""

@@ -30,6 +30,7 @@ def rating_argument(context: click.Context, parameter: click.Parameter, value: s
     "--rating", metavar="RATING", callback=rating_argument, help="blessed, interesting, discard or unrated."
 )
 @click.option("--foundation", type=click.Choice(["solid", "pending", "weakened"], case_sensitive=False))
+@click.option("--disputed", is_flag=True, help="Only chunks on which reviewers disagree.")
 @click.option("--tag", metavar="TAG")
 @click.option("--thread", metavar="THREAD", help="Only the chunks from this thread or document.")
 @click.option("--threads", "of_threads", is_flag=True, help="List threads instead of chunks.")
@@ -43,6 +44,7 @@ def rating_argument(context: click.Context, parameter: click.Parameter, value: s
 def list_(
     rating: str | None,
     foundation: str | None,
+    disputed: bool,
     tag: str | None,
     thread: str | None,
     of_threads: bool,
@@ -58,7 +60,9 @@ def list_(
         return
     chunks = base.chunks()
     graph, source = chunks.graph, thread and base.source(thread).id
-    chosen = views.matching(chunks, rating=rating, foundation=foundation, tag=tag, source=source)
+    chosen = views.matching(
+        chunks, rating=rating, foundation=foundation, tag=tag, source=source, disputed=disputed
+    )
     if shape:
         say_json(base.as_ideas(chosen))
     elif as_json:
@@ -191,7 +195,9 @@ def _list_threads(threads: "Threads", as_json: bool) -> None:
 
 def _row(chunk: Chunk, graph: "Graph") -> str:
     rating, foundation = RATING_NAMES[chunk.rating], graph.foundations[chunk.id]
-    return f"{chunk.id}  {rating:11}  {foundation:8}  {one_line(chunk.insight)}"
+    return (
+        f"{chunk.id}  {rating:11}  {foundation:8}  {one_line(chunk.insight)}" + " (disputed)" * chunk.disputed
+    )
 
 
 def _tally(numbers: dict[str, int]) -> str:

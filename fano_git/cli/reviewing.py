@@ -3,6 +3,7 @@
 import shlex
 import sys
 from collections import Counter
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -10,7 +11,7 @@ import click
 from fano_git.cli import actions
 from fano_git.cli.browsing import mention, rating_argument
 from fano_git.cli.common import fano, json_option, knowledge, say, say_json, yes_option
-from fano_git.core.chunk import RATING_NAMES
+from fano_git.core.chunk import RATING_NAMES, parse_rating
 from fano_git.core.errors import count
 from fano_git.core.text import one_line
 
@@ -95,7 +96,9 @@ def rate(chunk_id: str, rating: str, reason: str | None, vote: bool, as_json: bo
     RATING is blessed, interesting, discard or unrated, or one of their marks.
     """
     decision = knowledge(yes=yes).rate(chunk_id, rating, reason=reason, vote=vote)
-    report(decision, "Recorded your vote on" if vote else "Rated", as_json)
+    report(
+        decision, "Recorded your vote on" if vote else f"Rated {RATING_NAMES[parse_rating(rating)]}:", as_json
+    )
 
 
 @fano.command()
@@ -107,6 +110,15 @@ def confirm(chunk_id: str, as_json: bool) -> None:
     This blesses its new wording and drops its fallen foundations.
     """
     report(knowledge().confirm(chunk_id), "Confirmed", as_json)
+
+
+@fano.command("unite-votes", hidden=True)
+@click.argument("versions", nargs=3, type=click.Path(path_type=Path))
+def unite_votes(versions: tuple[Path, Path, Path]) -> None:
+    """For git, which gives a chunk's base, our version and theirs."""
+    from fano_git.review import voting
+
+    voting.unite_files(*versions)
 
 
 @fano.command()

@@ -14,6 +14,7 @@ from fano_git.core.text import fingerprint, slug
 if TYPE_CHECKING:
     from fano_git.core.settings import SeedFolder, Tree
 
+ABOUT = "Documents about "
 MOST_IN_FOLDER = 1000  # GitHub lists no more
 
 _PORTS = {f"{port}{number}" for port in ("com", "lpt") for number in range(10)}
@@ -211,7 +212,7 @@ def folder_name(title: str) -> str:
 
 
 def default_gist(subject: str) -> str:
-    return f"Documents about {subject}."
+    return f"{ABOUT}{subject}."
 
 
 def is_inbox(path: str) -> bool:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from fano_git.core.document import Document, Folder, Pages, parent
 from fano_git.core.errors import FanoError
 from fano_git.core.gists import gist_of
+from fano_git.core.layout import ABOUT
 from fano_git.core.library import Library
 
 Resolution = Literal["L0", "L1", "L2"]  # gists; titles and gists; the text too
@@ -100,7 +101,9 @@ class Outline:
 
 def summary(node: Node | Document | Folder) -> str:
     """What stands for a node when it is embedded, or shown to a model."""
-    return f"{node.title}: {node.gist}"
+    # Left in, the default gist's opening makes a folder look like any text that speaks of documents.
+    gist = node.gist.removeprefix(ABOUT)
+    return gist.rstrip(".") if gist == f"{node.title}." else f"{node.title}: {gist}"
 
 
 def summary_at(path: str, folder: Node | Folder) -> str:

@@ -68,6 +68,7 @@ def _terms(text: str) -> Iterator[tuple[str, ...]]:
     before: str | None = None
     tokens = re.findall(r"[^\W_][\w'’-]*|[^\w\s]", re.sub(r"</?\w+>|[\u3040-\u9fff]+", ",", prose(text)))
     for position, (word, after) in enumerate(zip(tokens, [*tokens[1:], ""], strict=False)):
+        word = re.sub(r"['’]s?$", "", word)
         word = word.lower() if not position and not word.isupper() else word
         usable = (
             re.search(r"[^\W\d_]{3}|[A-Z]\d", word) and word.lower() not in _NOT_TERMS and "xx" not in word

@@ -10,7 +10,7 @@ from fano_git.core.fragments import LONGEST
 from fano_git.core.settings import Settings
 from fano_git.core.splitters import CHARACTERS_PER_TOKEN, Span
 from fano_git.core.text import shorten
-from fano_git.core.thread import Thread
+from fano_git.core.thread import FOOTNOTE, Thread
 from fano_git.index.sidecar import Index
 
 _FIXED = {"fixed-512": 512, "fixed-1024": 1024}
@@ -81,8 +81,13 @@ class Cutter:
                 for start, end in self._spans(text, heading)
             ]
             # A passage that only repeats the title would outrank those that say something.
+            # So would a saved chat's footnotes, which repeat its sources.
+            notes = FOOTNOTE.search(text) if whole.kind == "thread" else None
             telling = [
-                each for each in passages if text[each.start : each.end].strip("# ") not in whole.title
+                each
+                for each in passages
+                if text[each.start : each.end].strip("# ") not in whole.title
+                and not (notes and each.start >= notes.start())
             ]
             if passages:
                 yield whole._replace(text=text, passages=telling or passages)

@@ -59,6 +59,11 @@ class Index:
         """How much of a text the embedding model reads."""
         return self._settings.context_tokens if self._settings.provider else embedders.MAX_TOKENS
 
+    def ping(self) -> None:
+        """Fails if a Chroma server is named and does not answer."""
+        if os.environ.get(SERVER_VARIABLE):
+            self._use(lambda collection: collection.count())
+
     def nearest(
         self, queries: Sequence[str], among: Iterable[str], limit: int
     ) -> list[list[tuple[str, float]]]:

@@ -75,6 +75,7 @@ def _structural(state: State, chunks: list[Chunk]) -> Iterator[Issue]:
     yield from rules.mixed_folders(state)
     yield from rules.wording(state, chunks)
     yield from rules.duplicates(state)
+    yield from rules.revived(state.chunks.graph)
     yield from rules.cycles(state.chunks.graph)
     yield from rules.weakened(state.chunks.graph)
 

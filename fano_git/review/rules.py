@@ -74,6 +74,17 @@ def wording(state: State, chunks: list[Chunk]) -> Iterator[Issue]:
             )
 
 
+def revived(graph: Graph) -> Iterator[Issue]:
+    """One branch merged a chunk away while another changed it, and the conflict was settled by keeping it."""
+    for keeper in graph.chunks.values():
+        for old in keeper.merged_from:
+            if old.id in graph.chunks and old.id != keeper.id:
+                message = (
+                    f"this was merged into {keeper.id}. Delete it, or take it out of that `merged_from`."
+                )
+                yield _issue(graph.chunks[old.id], "id", "duplicate-id", "warning", message)
+
+
 def duplicates(state: State) -> Iterator[Issue]:
     if len(state.chunks.files) == len(state.chunks.graph.chunks):
         return

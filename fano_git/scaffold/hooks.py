@@ -8,10 +8,12 @@ from pathlib import Path
 import yaml
 
 from fano_git.core.errors import FanoError
-from fano_git.store import editing, yamls
+from fano_git.store import editing, files, yamls
 from fano_git.store.repository import Repository
 
 SETTINGS = ".pre-commit-config.yaml"
+
+_MERGED_BY_FANO = b"knowledge/chunks/**/*.md merge=fano\n"
 
 
 def with_ours(theirs: str, ours: str) -> str:
@@ -39,6 +41,7 @@ def with_ours(theirs: str, ours: str) -> str:
 def install(repository: Repository) -> list[str]:
     """pre-commit keeps a hook that is already there, and goes on running it."""
     repository.git("config", "--local", "fano.python", Path(sys.executable).as_posix())
+    _install_merge_driver(repository)
     if folder := repository.git.ask("config", "core.hooksPath"):
         return [
             f"core.hooksPath is set, so no hook was installed. In {folder}, call `sh hooks/fano-hook check` "
@@ -48,3 +51,14 @@ def install(repository: Repository) -> list[str]:
     command = [sys.executable, "-P", "-m", "pre_commit", "install", "--allow-missing-config", *kinds]
     done = subprocess.run(command, cwd=repository.root, capture_output=True, text=True, errors="replace")
     return [f"the hooks were not installed: {(done.stdout + done.stderr).strip()}"] if done.returncode else []
+
+
+def _install_merge_driver(repository: Repository) -> None:
+    """Git's own merge has the last word, so a clone whose fano has gone still merges as usual."""
+    unite = '"$(git config fano.python)" -P -m fano_git unite-votes %O %A %B'
+    merge = "git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B"
+    repository.git("config", "--local", "merge.fano.driver", f"{unite}; {merge}")
+    attributes = repository.root / repository.git("rev-parse", "--git-path", "info/attributes")
+    present = attributes.read_bytes() if attributes.exists() else b""
+    if _MERGED_BY_FANO not in present:
+        files.replace(attributes, _MERGED_BY_FANO + present)  # first, so that the user's own lines win

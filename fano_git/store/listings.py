@@ -35,7 +35,11 @@ class Chunks:
     def find(self, name: str) -> Chunk:
         """Like `Graph.find`, but a chunk whose file is broken is reported as that, and not as missing."""
         for finding in self.findings:
-            if self.unreadable.get(finding.path) == name:
+            claimed = self.unreadable.get(finding.path, "")
+            abbreviated = (
+                name and name not in self.graph.chunks and claimed.startswith((name, f"idea_{name}"))
+            )
+            if claimed == name or abbreviated:
                 raise finding.as_error()
         return self.graph.find(name)
 
