@@ -59,7 +59,7 @@ def perform(action: Action, layout: Layout, repository: Repository, settings: Se
 
 
 def keep(actions: list[Action], repository: Repository, tree: str | None, state: str) -> None:
-    with repository.lock():
+    with repository.transaction():
         files.replace(_file(repository), json.dumps([tree, state, actions]).encode())
 
 
