@@ -64,7 +64,7 @@ def server(knowledge: Knowledge) -> MCPServer[None]:
     @tool
     def show(id: str, part: Annotated[int, Field(ge=0)] = 0) -> Json:
         """One claim, with its quote, rating, foundation and links; or one exchange (`part`) of a thread."""
-        if id in knowledge.threads().entries:
+        if id.startswith("raw_"):
             exchanges = knowledge.thread(id).exchanges
             if part >= len(exchanges):
                 raise FanoError(f"{id} has {len(exchanges)} exchanges, counted from 0.")

@@ -43,7 +43,12 @@ def test_a_document_has_a_title_a_gist_a_hash_and_no_path_of_this_machine(repo):
 
 @pytest.mark.parametrize(
     "saved",
-    [BREAD.replace("\n", "\r\n").encode(), f"\n\n{BREAD}\n\n".encode("utf-8-sig"), BREAD.encode("utf-16")],
+    [
+        BREAD.replace("\n", "\r\n").encode(),
+        f"\n\n{BREAD}\n\n".encode("utf-8-sig"),
+        BREAD.encode("utf-16"),
+        f"\x1b[32m{BREAD}\x1b[0m",
+    ],
 )
 def test_the_same_content_is_stored_once_however_it_was_saved(repo, saved):
     first, head = ingest(repo, bread=BREAD)["bread"], repo.head()

@@ -4,6 +4,7 @@ import hashlib
 import re
 import unicodedata
 
+COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufe0e\ufe0f\ufeff]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _TYPOGRAPHY = dict(zip("‘’“”‐‑–—−", "''\"\"-----", strict=True))

@@ -7,7 +7,7 @@ from itertools import groupby
 from fano_git.core.errors import FanoError
 from fano_git.core.markdown import blank_code
 from fano_git.core.secrets import redact, sanitised
-from fano_git.core.text import printable, shorten
+from fano_git.core.text import COLOUR_CODE, printable, shorten
 from fano_git.core.thread import Exchange
 from fano_git.readers.conversation import Conversation, Message
 
@@ -24,7 +24,8 @@ _MARKER = re.compile("\ue200([^\ue200-\ue202]*)\ue202?([^\ue200\ue201]*)\ue201")
 _LEFTOVER = re.compile(
     "[\ue200-\ue206]|【[^【】\n]{0,40}†[^【】\n]{0,200}】"
     r"|```\s*This block is not supported on your current device yet\.\s*```"
-    r"|\x1b\[[\d;]*m|data:image/\w+;base64,[\w+/=]{100,}"
+    rf"|{COLOUR_CODE.pattern}"
+    r"|data:image/\w+;base64,[\w+/=]{100,}"
 )
 _CANVAS = re.compile(r"^:::writing\{[^\n]*\}\n(.*?)(?:^:::[ \t]*$|\Z)", re.DOTALL | re.MULTILINE)
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")

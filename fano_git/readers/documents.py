@@ -12,7 +12,7 @@ from fano_git.core.errors import FanoError
 from fano_git.core.gists import TITLE_CHARACTERS, stated_title
 from fano_git.core.markdown import fenced
 from fano_git.core.secrets import sanitised
-from fano_git.core.text import shorten
+from fano_git.core.text import COLOUR_CODE, shorten
 from fano_git.readers import html
 from fano_git.store import document_file, fields, files, front_matter
 from fano_git.store.git import Git
@@ -65,7 +65,7 @@ def read(path: Path) -> Content:
         found = Content(*html.page(path.read_bytes()))
     else:
         found = _text(files.decode(path.read_bytes()), kinds)
-    text = document_file.content(sanitised(found.text))
+    text = document_file.content(sanitised(COLOUR_CODE.sub("", found.text)))
     if not text:
         raise Empty("there is no text in this file.")
     if len(text) > MAX_TEXT_BYTES:
