@@ -1,4 +1,4 @@
-"""Time the import of a large, made-up ChatGPT export, with peak memory. See docs/importing.md.
+"""Time the import of a large, made-up ChatGPT export, with peak memory. See docs/figures.md.
 
     python benchmarks/large_export.py [MEGABYTES]
 
