@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
-from fano_git.answer.trust import Trust
+from fano_git.answer.trust import Trust, unreviewed
 from fano_git.core.chunk import DISCARD
 from fano_git.core.document import tree_of
 from fano_git.core.progress import Progress
@@ -90,7 +90,7 @@ class View:
         discarded = tuple(chunk.id for chunk in self.trust.discarded_in(near))
         stored = self.contents.sources[owner]
         source = getattr(stored, "source", "") or stored.path
-        made = hit(source, title=excerpt.title, trust=self.trust.of_text(kind, near), discarded=discarded)
+        made = hit(source, title=excerpt.title, trust=unreviewed(kind, discarded), discarded=discarded)
         return Found(made, excerpt, self)
 
     def _admits(self, entry: Entry, wanted: Filter) -> bool:

@@ -1,5 +1,6 @@
 """How far a claim or a passage can be trusted, in words."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from fano_git.core.chunk import DISCARD, RATING_NAMES, Chunk, quoted_passages
@@ -26,8 +27,7 @@ class Trust:
         return ", ".join(marks)
 
     def of_text(self, kind: str, text: str) -> str:
-        discarded = ", ".join(chunk.id for chunk in self.discarded_in(text))
-        return f"unreviewed {kind}; holds the discarded {discarded}" if discarded else f"unreviewed {kind}"
+        return unreviewed(kind, [chunk.id for chunk in self.discarded_in(text)])
 
     def discarded_in(self, text: str) -> list[Chunk]:
         """Those whose words or quote the text has, or that it cites, wherever they were extracted from."""
@@ -45,3 +45,7 @@ class Trust:
         fallen = (chunk for chunk in self.contents.chunks.graph.chunks.values() if chunk.rating == DISCARD)
         words = ((chunk, {normalise(chunk.insight), *quoted_passages(chunk.quote)}) for chunk in fallen)
         return [(chunk, [part for part in parts if len(part) >= _TELLING]) for chunk, parts in words]
+
+
+def unreviewed(kind: str, discarded: Sequence[str]) -> str:
+    return f"unreviewed {kind}" + (f"; holds the discarded {', '.join(discarded)}" if discarded else "")

@@ -11,6 +11,7 @@ from fano_git.api.base import Base
 from fano_git.core.chunk import parse_rating
 from fano_git.core.errors import FanoError
 from fano_git.core.progress import Write, nowhere
+from fano_git.store import bases
 from fano_git.store.repository import SETTINGS, Repository
 
 if TYPE_CHECKING:
@@ -147,11 +148,8 @@ class Answers(Base):
     def _searchers_of(self, kbs: Sequence[str]) -> list[Searcher]:
         """This repository's first."""
         names: dict[Path, str | None] = {self.root: None}
-        if kbs:
-            from fano_git.store import bases
-
-            for base in bases.chosen(kbs):
-                names.setdefault(base.path, base.name)
+        for base in bases.chosen(kbs):
+            names.setdefault(base.path, base.name)
         return [self._searcher(root, name) for root, name in names.items()]
 
     def _searcher(self, root: Path, kb: str | None) -> Searcher:

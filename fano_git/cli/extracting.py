@@ -69,7 +69,7 @@ def init(base: Path, folder: Path, install_from: str | None, as_json: bool) -> N
         say(f"Set up the knowledge repository in {result.root} (commit {result.commit[:8]}).")
         say("Next: run `fano extract FILE` there, on a chat export or a note.")
     else:
-        hooks = "" if any("hook" in warning for warning in result.warnings) else " Its hooks are installed."
+        hooks = " Its hooks are installed." if result.hooks_installed else ""
         say(f"{result.root} is already a knowledge repository.{hooks}")
     warn(result.warnings)
 

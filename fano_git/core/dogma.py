@@ -1,6 +1,7 @@
 """What a tree's documents must and must not mention."""
 
 import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from fano_git.core.text import normalise
@@ -10,16 +11,22 @@ if TYPE_CHECKING:
 
 
 def breaches(dogma: "Dogma", text: str) -> list[str]:
-    missing = [concept for concept in dogma.required_context if not _mentions(text, concept)]
+    present = _mentioned(dogma.required_context, text)
+    missing = [concept for concept in dogma.required_context if concept not in present]
     return [*forbidden(dogma, text), *(f'lacks the required context "{concept}"' for concept in missing)]
 
 
 def forbidden(dogma: "Dogma", text: str) -> list[str]:
-    found = [concept for concept in dogma.forbidden_concepts if _mentions(text, concept)]
+    found = _mentioned(dogma.forbidden_concepts, text)
     return [f'mentions the forbidden concept "{concept}"' for concept in found]
 
 
-def _mentions(text: str, concept: str) -> bool:
-    """As whole words, in any case, singular or plural."""
+def _mentioned(concepts: Sequence[str], text: str) -> list[str]:
+    folded = normalise(text).casefold() if concepts else ""
+    return [concept for concept in concepts if re.search(_pattern(concept), folded)]
+
+
+def _pattern(concept: str) -> str:
+    """As whole words, singular or plural."""
     words = "[ _-]".join(map(re.escape, normalise(concept).casefold().replace("-", " ").split()))
-    return bool(re.search(rf"(?<![a-z\d]){words}(?:e?s)?(?![a-z\d])", normalise(text).casefold()))
+    return rf"(?<![a-z\d]){words}(?:e?s)?(?![a-z\d])"

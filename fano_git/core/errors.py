@@ -16,6 +16,10 @@ class FanoError(Exception):
         return _located(self.message, self.path, self.line)
 
 
+class NotFound(FanoError):
+    """A name fits nothing, as opposed to several things."""
+
+
 class Finding(NamedTuple):
     """Something wrong at one place in the repository."""
 

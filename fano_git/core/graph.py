@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from fano_git.core.chunk import RATING_NAMES, Chunk
-from fano_git.core.errors import FanoError
+from fano_git.core.errors import FanoError, NotFound
 
 Foundation = Literal["solid", "pending", "weakened"]
 
@@ -159,7 +159,7 @@ def complete_id(name: str, ids: Iterable[str], prefix: str, noun: str, hint: str
     if name in found:
         return name
     if not found:
-        raise FanoError(f"no {noun} has the id {name!r}. {hint}.")
+        raise NotFound(f"no {noun} has the id {name!r}. {hint}.")
     if len(found) > 1:
         raise FanoError(f"{name!r} could be {', '.join(found[:5])}. Type more of the id.")
     return found[0]

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 SERVER_VARIABLE = "FANO_CHROMA_URL"
 _BATCH = 4000  # Chroma refuses more than 5,461
 _EMBEDDED_TOGETHER = 1000
-_PASSAGES = "fano-passages"
+_CLAIMS, _PASSAGES = "fano", "fano-passages"
 
 T = TypeVar("T")
 
@@ -107,7 +107,7 @@ class Index:
                 found |= zip(result["ids"], result["embeddings"], strict=True)
             return found
 
-        found = self._use(fetch, "fano" if claims else _PASSAGES) if texts else {}
+        found = self._use(fetch, _CLAIMS if claims else _PASSAGES) if texts else {}
         return np.array([found[key_of(text)] for text in texts], np.float32)
 
     def _add_missing(
@@ -126,7 +126,7 @@ class Index:
             (progress or self._progress)("Indexing", start + len(batch), len(missing))
         return added
 
-    def _use(self, work: Callable[["Collection"], T], shelf: str = "fano") -> T:
+    def _use(self, work: Callable[["Collection"], T], shelf: str = _CLAIMS) -> T:
         if address := os.environ.get(SERVER_VARIABLE):
             try:
                 with self._opened(address, shelf) as collection:

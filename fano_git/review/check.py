@@ -98,16 +98,12 @@ def _quoting(state: State, earlier: list[State], touched: set[str]) -> list[Chun
 def _findings(state: State, issues: list[Issue], *, judge_settings: bool) -> list[Finding]:
     findings = []
     if judge_settings or any(issue.rule == "pending" for issue in issues):
-        # Validating the settings costs a tenth of a second, most of it in loading pydantic.
-        blobs = {SETTINGS: state.files.blobs[SETTINGS]} if SETTINGS in state.files.blobs else {}
-        for warn, line, fault in (
-            state.repository.cache("settings").lookup(blobs, state.files.read, _judged).values()
-        ):
-            issues = [issue for issue in issues if warn or issue.rule != "pending"]
-            if fault:
-                findings.append(
-                    Finding(SETTINGS, line or 1, "settings", "error" if judge_settings else "warning", fault)
-                )
+        warn, line, fault = _settings_verdict(state)
+        issues = [issue for issue in issues if warn or issue.rule != "pending"]
+        if fault:
+            findings.append(
+                Finding(SETTINGS, line or 1, "settings", "error" if judge_settings else "warning", fault)
+            )
     lines = iter(state.lines([(issue.path, issue.place) for issue in issues if isinstance(issue.place, str)]))
     for path, place, rule, severity, message, _ in issues:
         findings.append(
@@ -116,8 +112,16 @@ def _findings(state: State, issues: list[Issue], *, judge_settings: bool) -> lis
     return sorted(findings, key=lambda finding: (finding.severity == "error", finding))
 
 
-def _judged(settings: bytes) -> tuple[bool, int, str]:
+def _settings_verdict(state: State) -> tuple[bool, int, str]:
     """Whether to warn of pending dependencies, and the line and message of any mistake."""
+    if SETTINGS not in state.files.blobs:
+        return True, 0, ""
+    # Validating the settings costs a tenth of a second, most of it in loading pydantic.
+    blobs = {SETTINGS: state.files.blobs[SETTINGS]}
+    return state.repository.cache("settings").lookup(blobs, state.files.read, _judged)[SETTINGS]
+
+
+def _judged(settings: bytes) -> tuple[bool, int, str]:
     from fano_git.store import settings_file
 
     try:

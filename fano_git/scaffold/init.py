@@ -16,6 +16,7 @@ class Initialised(NamedTuple):
     created: list[str]
     commit: str | None
     warnings: list[str]
+    hooks_installed: bool
 
 
 def init(folder: Path, install_from: str | None = None) -> Initialised:
@@ -40,8 +41,9 @@ def init(folder: Path, install_from: str | None = None) -> Initialised:
         )
     for name in ("threads", "chunks"):
         (repository.root / "knowledge" / name).mkdir(exist_ok=True)
-    warnings = hooks.install(repository) + source.advice(repository.read(source.PATH))
-    return Initialised(repository.root, missing, commit, warnings)
+    obstacles = hooks.install(repository)
+    warnings = obstacles + source.advice(repository.read(source.PATH))
+    return Initialised(repository.root, missing, commit, warnings, not obstacles)
 
 
 def templates() -> dict[str, str]:
@@ -53,4 +55,4 @@ def templates() -> dict[str, str]:
 def _inside_knowledge_repository(git: Git) -> bool:
     """Whether this is a folder under some repository's `knowledge`, where a second one is never wanted."""
     root, _, place = (git.ask("rev-parse", "--show-toplevel", "--show-prefix") or "").partition("\n")
-    return place.startswith("knowledge/") and Path(root, "knowledge", "fano.yaml").exists()
+    return place.startswith("knowledge/") and Path(root, SETTINGS).exists()

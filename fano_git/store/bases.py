@@ -10,7 +10,7 @@ from typing import NamedTuple
 from fano_git.core.errors import FanoError
 from fano_git.core.text import slug
 from fano_git.store import files
-from fano_git.store.repository import Repository
+from fano_git.store.repository import SETTINGS, Repository
 
 ALL = "all"
 
@@ -83,7 +83,7 @@ def discover(folder: Path) -> Iterator[Path]:
     top = folder.resolve()
     for name, subfolders, _ in os.walk(top):
         here = Path(name)
-        if (here / ".git").exists() and (here / "knowledge" / "fano.yaml").is_file():
+        if (here / ".git").exists() and (here / SETTINGS).is_file():
             yield here
         deeper = len(here.relative_to(top).parts) < _DEEPEST
         subfolders[:] = sorted(each for each in subfolders if deeper and not each.startswith("."))

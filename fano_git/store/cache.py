@@ -10,9 +10,11 @@ import sys
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from fano_git.store import files
+
+T = TypeVar("T")
 
 _MANY = 1000
 
@@ -28,11 +30,11 @@ class Cache:
         self,
         blobs: dict[str, str],
         read: Callable[[list[str]], Iterable[bytes]],
-        compute: Callable[[bytes], Any],
-    ) -> dict[str, Any]:
+        compute: Callable[[bytes], T],
+    ) -> dict[str, T]:
         """The result for each path in `blobs`, reading and computing only what is not remembered."""
         entries = self._load()
-        results = {path: entries.get(blob) for path, blob in blobs.items()}
+        results: dict[str, Any] = {path: entries.get(blob) for path, blob in blobs.items()}
         missing = [path for path, result in results.items() if result is None]
         new = {}
         for path, data in zip(missing, read(missing), strict=True):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from fano_git.core.document import TREES, Document, Folder, parent, tree_of
 from fano_git.core.dogma import breaches
-from fano_git.core.errors import FanoError, count
+from fano_git.core.errors import FanoError, NotFound, count
 from fano_git.core.layout import Layout, folder_name
 from fano_git.core.library import Library
 from fano_git.core.settings import Settings, Tree
@@ -134,9 +134,7 @@ def _require_dogma_kept(layout: Layout, repository: Repository, settings: Settin
 def _folder(library: Library, name: str) -> str:
     try:
         return Library(library.folders).find(name).path
-    except FanoError as error:
-        if "could be" in error.message:
-            raise
+    except NotFound:
         raise FanoError(
             f"no folder is called {name!r}. `fano browse` shows them, and --create makes one."
         ) from None

@@ -56,10 +56,10 @@ class Auditor:
     progress: Progress
 
     def run(self, only: str | None) -> Audit:
-        state = plan.state_of(self.repository.now())
+        contents = self.repository.now()
         self._layout = arranging.layout_of(self.repository, self.settings)
         self._audit = Audit()
-        self._cited = plan.cited(self.repository.now())
+        self._cited = plan.cited(contents)
         names = arranging.tree_names(self._layout.library, self.settings, only)
         trees = [self.settings.tree(name) for name in names if name in self._layout.folders]
         self._strays(names)
@@ -72,7 +72,7 @@ class Auditor:
                 self._criticised(tree, self.council)
             self._overfull(tree)
             self._folders(tree)
-        plan.keep(self._audit.plan, self.repository, only, state)
+        plan.keep(self._audit.plan, self.repository, only, plan.state_of(contents))
         return self._audit
 
     def _strays(self, trees: list[str]) -> None:
@@ -130,13 +130,13 @@ class Auditor:
         """Documents beside folders, and those in the inbox that now have a place."""
         layout = self._layout
         documents = layout.documents_within(tree.id)
-        homeless = [each for each in documents if not layout.is_leaf(layout.places[each.id])]
-        waiting = [*homeless, *(each for each in documents if is_inbox(layout.places[each.id]))]
+        homeless = {each.id: each for each in documents if not layout.is_leaf(layout.places[each.id])}
+        waiting = homeless | {each.id: each for each in documents if is_inbox(layout.places[each.id])}
         placer = Placer(layout, self.index)
-        placer.prepare(waiting)
-        for document in dict.fromkeys(waiting):
+        placer.prepare(list(waiting.values()))
+        for document in waiting.values():
             sure = [each.folder for each in placer.ranked(document, [tree.id]) if each.confidence >= SURE]
-            if document in homeless:
+            if document.id in homeless:
                 message = "is beside folders; documents belong in a leaf folder."
                 self._found("tree-rule", document.path, message)
                 self._propose(Action("move", sure[0] if sure else layout.next_inbox(tree.id), (document.id,)))
