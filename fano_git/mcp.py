@@ -64,6 +64,8 @@ def server(knowledge: Knowledge) -> MCPServer[None]:
     @tool
     def show(id: str, part: Annotated[int, Field(ge=0)] = 0) -> Json:
         """One claim, with its quote, rating, foundation and links; or one exchange (`part`) of a thread."""
+        if id.startswith("doc_"):
+            raise FanoError(f"{id} is a document. `browse` opens it.")
         if id.startswith("raw_"):
             exchanges = knowledge.thread(id).exchanges
             if part >= len(exchanges):

@@ -13,7 +13,7 @@ from support.notes import BREAD, DUAL, POINTS, ingest
 from support.repo import FANO, Repo
 from support.terminal import spawn
 
-from fano_git.answer.citations import Citations, settled
+from fano_git.answer.citations import Citations, settled, with_references_apart, without_citations
 from fano_git.api import FanoError, Knowledge
 from fano_git.core.settings import NuggetName
 from fano_git.llm.diagnostics import SAMPLES
@@ -146,11 +146,95 @@ def test_brackets_that_are_the_sources_own_words_are_no_citations():
     assert (list(checker.cited), list(checker.invented)) == ([1, 2], [])
 
 
-@given(st.text("[]129,- a", max_size=30))
-def test_nothing_that_is_streamed_is_later_taken_back(answer):
-    checker = Citations(["a[9]", "[1,9]"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The [7, 4] code, Hamming's [7, 4] code and Golay's [23,12,7] code",
+        "It is $[1, 2]$, or \\([2]\\), or \\[x = [1]\\], or x = [2] on [1, 2]",
+        "Use `row [1]` or H[0][1][2]\n\n```\nprint([1])\n\nprint([2])\n```",
+    ],
+)
+def test_code_and_mathematics_hold_no_citations(text):
+    checker = Citations(["The [7,4] code.", "Another."])
+    assert (checker.checked(text), checker.cited, checker.invented) == (text, {}, {})
+    assert with_references_apart(text) == without_citations(text) == text
+
+
+@pytest.mark.parametrize(
+    "mark",
+    ["[1-2]", "(Sources 1 and 2)", "[Source 1, Source 2]", "【1†source】［2］", "\\[1\\][^2]", "[1, 2]"],
+)
+def test_citations_are_read_as_models_spell_them(mark):
+    checker = Citations([with_references_apart("It helps [1, 2]."), "Another."])
+    assert checker.checked(f"A stray ` costs $5 {mark} [9].") == "A stray ` costs $5 [1][2] [?]."
+
+
+@pytest.mark.parametrize(
+    ("answer", "doubted"),
+    [
+        ("1. The code has minimum distance 3 [1]\n2. The code corrects one error [1]", []),
+        ("The code does not have minimum distance 3 [1].", ["does not have"]),
+        ("The code has minimum distance 1 [1].", ["distance 1"]),
+        ("Facts worth your knowing:\n- Aliens invented it in Paris\n- The code is binary [1]", ["Aliens"]),
+    ],
+)
+def test_each_item_of_an_answer_is_compared_with_its_source(answer, doubted):
+    checker = Citations(["The binary linear Hamming code has minimum distance 3, so it corrects any error."])
+    doubts = list(checker.doubts(checker.checked(answer)))
+    assert len(doubts) == len(doubted) and all(map(str.__contains__, doubts, doubted))
+
+
+@given(st.lists(st.sampled_from([*"[]129,- a`$\n", "\n\n", "[1]", "[9]", "the ", "(Source 1)"]), max_size=20))
+def test_nothing_that_is_streamed_is_later_taken_back(pieces):
+    checker, answer = Citations(["a[9]", "[9,1]"]), "".join(pieces)
     shown = [checker.checked(settled(answer[:end])) for end in range(len(answer) + 1)]
     assert all(checker.checked(answer).startswith(each) for each in shown)
+
+
+def test_a_passage_keeps_its_code_and_a_saved_chat_keeps_the_passage(base):
+    code = "```python\nfor row in grid:\n    print(row[1][2], [1])\n```"
+    ingest(base, grid=f"# Grids\n\nRead a cell of a nested list by indexing twice [1].\n\n{code}")
+    answer = base.json("chat", "How do I read a cell of a nested list?")["text"]
+    assert f"indexing twice [ref. 1].\n\n{code}\n[1]" in answer
+    assert f"{code}\n[^1]" in base.fano("chat", "--show", "last").out
+
+
+def test_a_chat_follows_a_change_of_subject(base):
+    chat = Knowledge(base.root).chat()
+    chat.ask(QUESTION)
+    chat.ask("What about sourdough bread?")
+    assert chat.ask("Why does it rise?").citations[0].hit.source == "bread.md"
+    assert chat.ask("Is it true that distinct lines meet once?").citations[0].hit.id == "idea_axiom"
+    assert "sourdough" not in chat.conversation.turns[-1].subject
+
+
+def test_a_follow_up_with_no_pronoun_reaches_the_model(modelled, server):
+    server.script = [streams("Seven [1]."), says("Gist"), streams("Simply seven [1]."), says("Gist")]
+    chat = Knowledge(modelled.root).chat()
+    chat.ask(QUESTION)
+    assert chat.ask("Explain in simpler terms").citations[0].hit.id == "idea_points"
+
+
+def test_a_chat_keeps_an_answers_faults_and_forgets_a_deleted_document(modelled, server):
+    server.script = [streams("Wild yeast [1]. But", finish_reason="length"), says("Gist")]
+    modelled.fano("chat", "Why does sourdough bread rise?", status=1)
+    assert "warning: the reply was cut off" in modelled.fano("chat", "--show", "last").out
+    server.script = [streams("Seven [1]."), says("Gist")] * 2
+    modelled.fano("chat", "--resume", "last", QUESTION)
+    assert "A: (cut off) Wild yeast" in server.prompts[-2]
+    modelled.fano("reset", "--prune", "--yes")
+    modelled.fano("chat", "--resume", "last", QUESTION)
+    assert "Wild yeast" not in server.prompts[-2] and "A: Seven" in server.prompts[-2]
+
+
+def test_a_model_may_give_up_on_part_of_a_question(modelled, server):
+    server.script = [streams("Seven [1]. ", "NO", "_ANS", "WER")]
+    assert modelled.fano("ask", QUESTION).out.startswith("Seven [1]. The sources do not answer this.\n\n[1]")
+
+
+def test_an_answer_names_the_files_that_it_could_not_read(base):
+    base.chunk("idea_odd", "Mona Lisa was painted by Leonardo.", rating="maybe so")
+    assert "not searched: knowledge/chunks/" in base.fano("ask", "Who painted the Mona Lisa?").err
 
 
 def test_another_knowledge_bases_text_needs_its_own_consent(modelled, server, tmp_path, monkeypatch):

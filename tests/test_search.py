@@ -10,7 +10,7 @@ from support.notes import BREAD, DUAL, POINTS, STARS, TREES, ingest, prose, stor
 from support.pdf import pdf
 from support.repo import FANO, Repo, path_of
 
-from fano_git.api import Knowledge
+from fano_git.api import FanoError, Knowledge
 from fano_git.index import keywords
 
 WRONG = "The Fano plane has eight points."
@@ -56,6 +56,43 @@ def test_meaning_finds_what_words_miss_and_words_what_meaning_misses(base):
     assert ids(base, "why does dough leaven")[0] == base.ids["bread"]
     assert ids(base, "xk4471")[0] == "idea_part"
     assert ids(base, "七条线")[0] == "idea_chinese"
+
+
+def test_words_are_found_in_other_scripts_and_inside_identifiers(repo):
+    for name, text in {"heart": "मेरा दिल खुश है।", "lentils": "दाल दाल दाल।", "cat": "猫很喜欢吃鱼。"}.items():
+        repo.chunk(f"idea_{name}", text)
+    repo.chunk("idea_code", "Call `fetchZorblatByQuux` first.")
+    queries = ("दिल", "猫 鱼", "quux")
+    assert [ids(repo, query)[0] for query in queries] == ["idea_heart", "idea_cat", "idea_code"]
+
+
+def test_markup_does_not_hide_a_discarded_claim(base):
+    ingest(base, odd="# Odd\n\nSo the *Fano* plane has [**eight** points](https://example.org), I think.")
+    [hit] = base.json("search", "eight points", "--kind", "document")["hits"]
+    assert hit["discarded"] == ["idea_wrong"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"rating": ["blessed"]}, "no filter 'rating'"),
+        ({"trees": "library"}, "is a list"),
+        ({"limit": -1}, "at least"),
+    ],
+)
+def test_the_api_refuses_a_filter_that_it_would_ignore(repo, options, message):
+    with pytest.raises(FanoError, match=message):
+        Knowledge(repo.root).search("plane", **options)
+
+
+def test_a_fault_in_another_base_is_placed_there(repo, tmp_path):
+    other = Repo(tmp_path / "other")
+    other.fano("init")
+    other.chunk("idea_odd", rating="maybe so")
+    repo.fano("kb", "add", other.root)
+    assert "not searched in other: " in repo.fano("search", "claim", "--kb", "other").err
+    other.configure("chunkng: {}")
+    assert str(other.root) in repo.fano("search", "claim", "--kb", "other", status=1).err
 
 
 def test_any_query_is_text_and_a_batch_answers_every_line(base):

@@ -3,24 +3,25 @@
 import re
 from contextlib import suppress
 
-from fano_git.answer.citations import CITATION
+from fano_git.answer.citations import without_citations
 from fano_git.answer.conversations import Conversation, Conversations, Reference, Turn
-from fano_git.answer.oracle import PASSAGES, Answer, Oracle
+from fano_git.answer.oracle import PASSAGES, Answer, Citation, Oracle
 from fano_git.answer.trust import Trust
 from fano_git.core.gists import GIST_CHARACTERS
 from fano_git.core.progress import Write, nowhere
 from fano_git.core.secrets import sanitised
-from fano_git.core.text import shorten
+from fano_git.core.text import fingerprint, shorten
 from fano_git.core.wording import wording
 from fano_git.llm import budget
 from fano_git.llm.failures import ModelError
 from fano_git.llm.nuggets import oracle
 
-_LEANS = re.compile(
-    r"\b(?:it|its|they|them|their|this|these|those|he|she|his|her|that(?=\W*$| one| is| mean))\b"
-    r"|^\W*(?:and|but|what about|how about|tell me more)\b",
+_PRONOUN = re.compile(
+    r"\b(?:it(?! (?:is )?\w+ (?:that|to)\b)|its|they|them|their|this|these|those|he|she|his|her"
+    r"|that(?=\W*$| one| is| mean))\b",
     re.IGNORECASE,
 )
+_GOES_ON = re.compile(r"\W*(?:and|but|what about|how about|tell me more)\b", re.IGNORECASE)
 _REMEMBERED_IN_FULL = 2
 
 
@@ -32,22 +33,19 @@ class Chat:
     def ask(self, question: str, write: Write = nowhere) -> Answer:
         """`write` gets the answer as it comes."""
         question = sanitised(question).strip()
-        turns = self.conversation.turns
-        follows_up = bool(turns) and _leans_on_the_last(question)
-        subject = turns[-1].subject if follows_up else question
-        queries = [f"{subject} {question}"] if follows_up else []
+        subject, queries = self._subject(question)
         answer = self._oracle.answer(question, write, queries, self._history())
-        said = CITATION.sub("", answer.text.removeprefix(PASSAGES))
+        said = without_citations(answer.text.removeprefix(PASSAGES))
+        trusts = self._trusts()
         turn = Turn(
             question=question,
             answer=sanitised(answer.text),
             gist=shorten(question, 100),
             answer_gist=shorten(sanitised(said), GIST_CHARACTERS),
             subject=subject,
-            references=[
-                Reference(number=each.number, place=each.place, **each.hit._asdict())
-                for each in answer.citations
-            ],
+            status=answer.status,
+            warnings=list(map(sanitised, answer.warnings)),
+            references=[_reference(each, trusts[each.hit.kb]) for each in answer.citations],
             bases=self._bases,
         )
         self._store.record(self.conversation, turn)
@@ -60,16 +58,30 @@ class Chat:
             self._store.record(self.conversation, turn)
         return answer
 
+    def _subject(self, question: str) -> tuple[str, list[str]]:
+        """What the conversation is about now, and what to search for as well as the question."""
+        if not self.conversation.turns:
+            return question, []
+        last = self.conversation.turns[-1].subject
+        # Only a model can tell "Give an example" from a new question that no source answers.
+        if _leans_on_the_last(question) or (self._oracle.council and not self._oracle.knows_of(question)):
+            return last, [f"{last} {question}"]
+        return question, [f"{last} {question}"] if _GOES_ON.match(question) else []
+
+    def _trusts(self) -> dict[str | None, Trust]:
+        return {each.kb: Trust(each.repository.now()) for each in self._oracle.searchers}
+
     def _history(self) -> str:
         """The last turns in full and earlier ones in brief, without numbers that meant other sources."""
         room = self._oracle.council.room(oracle.ORACLE_CHAT) // 3 if self._oracle.council else 0
-        trusts = {each.kb: Trust(each.repository.now()) for each in self._oracle.searchers if room}
+        trusts = self._trusts() if room else {}
 
         def remembered(turn: Turn, age: int) -> str:
-            if not all(_still_stands(each, trusts.get(each.kb)) for each in turn.references):
-                return "(left out, since the review of its sources has changed)"
-            said = CITATION.sub("", turn.answer) if age < _REMEMBERED_IN_FULL else turn.answer_gist
-            return budget.clipped(said, room // 3)
+            if any(_standing(each, trusts.get(each.kb)) != each.standing for each in turn.references):
+                return "(left out, since its sources or their review have changed)"
+            said = without_citations(turn.answer) if age < _REMEMBERED_IN_FULL else turn.answer_gist
+            remark = {"incomplete": "(cut off) ", "uncited": "(with no source) "}.get(turn.status, "")
+            return remark + budget.clipped(said, room // 3)
 
         # Consent was given for the bases that are open now, and for no other.
         turns = [turn for turn in self.conversation.turns if set(turn.bases) <= set(self._bases)]
@@ -81,14 +93,25 @@ class Chat:
 
 
 def _leans_on_the_last(question: str) -> bool:
-    if pronoun := _LEANS.search(question):
+    if pronoun := _PRONOUN.search(question):
         # In "What is the Hamming code, and how many errors does it correct?" the pronoun looks no further.
         return len(wording(question[: pronoun.start()]).stems) <= 2
-    return not wording(question).stems
+    return not wording(_GOES_ON.sub("", question, count=1)).stems
 
 
-def _still_stands(reference: Reference, trust: Trust | None) -> bool:
-    if trust and reference.kind == "chunk":
-        chunk = trust.contents.chunks.graph.chunks.get(reference.id)
-        return chunk is not None and trust.of(chunk) == reference.trust
-    return trust is not None and trust.of_text(reference.kind, reference.text) == reference.trust
+def _reference(citation: Citation, trust: Trust) -> Reference:
+    made = Reference(
+        number=citation.number, place=citation.place, passage=citation.passage, **citation.hit._asdict()
+    )
+    made.standing = _standing(made, trust)
+    return made
+
+
+def _standing(reference: Reference, trust: Trust | None) -> str:
+    """A fingerprint of the source's words and of their review. A source that is gone has none."""
+    if trust and (chunk := trust.contents.chunks.graph.chunks.get(reference.id)):
+        return fingerprint(chunk.insight, trust.of(chunk))
+    if trust and (document := trust.contents.library.documents.get(reference.id)):
+        version = trust.contents.files.blobs[document.path] if document.edited else document.sha256
+        return fingerprint(version, trust.of_text(reference.kind, reference.passage))
+    return ""

@@ -1,19 +1,25 @@
 """Checking an answer's citations against the sources that it was given."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from fano_git.core import sentences
-from fano_git.core.text import shorten
-from fano_git.core.wording import Wording, disagreement, mutual_overlap, overlap, wording
+from fano_git.core import markdown, sentences
+from fano_git.core.text import one_line, shorten
+from fano_git.core.wording import disagreement, mutual_overlap, overlap, wording
 
-CITATION = re.compile(r"(?<!\w)\[(\d{1,4})\]")
-
-_BRACKETS = re.compile(
-    r"(\w{0,40})[\[【] ?(?:\^|sources?:? ?)?(\d{1,9}(?: ?(?:[,;–-]|,? ?and) ?\d{1,9}){0,9})"
-    r"(?:,? pp?\.? ?\d{1,5})? ?[\]】]",
+_NUMBERS = r"\d{1,9}(?: ?(?:[,;–-]|,? ?and) ?(?:source )?\d{1,9}){0,9}"
+_MARK = re.compile(
+    rf"(?P<word>\w{{0,40}})(?:(?:\\?\[|[【［]) ?(?:\^|sources?:? ?)?(?P<listed>{_NUMBERS})"
+    rf"(?:,? pp?\.? ?\d{{1,5}}|†\w{{0,20}})? ?(?:\\?\]|[】］])|\(sources?:? (?P<named>{_NUMBERS})\))",
     re.IGNORECASE,
 )
+_BEGUN = re.compile(r"(?:[\[【［][^\[\]【】［］]{0,140}|\((?:s[^()]{0,140})?)\Z", re.IGNORECASE)
+_OPENER = re.compile(r"[`$]|\\[(\[](?!\d{1,2}\\\])")
+_ESCAPED = re.compile(r"\\\[\d{1,2}\\\]")  # a citation, though it looks like displayed mathematics
+_INLINE = re.compile(rf"{sentences.CODE.pattern}|{sentences.MATHS.pattern}", re.DOTALL)
+_OPERATOR = re.compile(r"(?:[=∈⊂⊆→]|\breturn) ?\Z")
+_BEFORE_A_VALUE = re.compile(r"\b(?:the|an?|in|on|over|interval|range|parameters) \Z", re.IGNORECASE)
+_ITEM = re.compile(r"\n\s*\n|(?:\A|\n)[ \t]*(?:[-*+•]|\d{1,2}[.)]) ")
 _LEAST_SUPPORT = 0.35
 
 
@@ -26,30 +32,25 @@ class Citations:
     def checked(self, answer: str) -> str:
         """The answer with `[?]` for each citation of a source that it was not given."""
         self.cited, self.invented = {}, {}
-        return _BRACKETS.sub(self._checked, answer)
+        return _rewritten(answer, self._all, lambda mark, numbers: self._checked(mark["word"], numbers))
 
     def doubts(self, answer: str) -> Iterator[str]:
         """Sentences that their sources do not seem to bear out. Only the wording is compared."""
-        for sentence in sentences.split(before_stops(answer).replace("\n", " ")):
-            numbers = [number for number in map(int, CITATION.findall(sentence)) if number in self.cited]
-            claim = wording(CITATION.sub("", sentence))
+        items = _ITEM.split(markdown.blank_code(before_stops(answer)))
+        for sentence in (each for item in items for each in sentences.split(item.replace("\n", " "))):
+            numbers = [n for _, listed in _marks(sentence, sentence) for n in listed if n in self.cited]
+            said = without_citations(sentence)
             if numbers:
-                if not _bears_out([self._sources[number - 1] for number in numbers], claim):
+                if not _bears_out([self._sources[number - 1] for number in numbers], said):
                     yield f'its source does not seem to say this: "{shorten(sentence, 200)}"'
-            elif len(claim.stems) > 2 and "[?]" not in sentence and overlap(claim, wording(self._all)) < 0.8:
+            elif "[?]" not in sentence and self._says_more(said):
                 yield f'this cites nothing, and is not in the sources: "{shorten(sentence, 200)}"'
 
-    def _checked(self, match: re.Match[str]) -> str:
-        word, listed = match.groups()
-        # The `[7,4]` of a code and the `a[1]` of a program are the sources' own words.
-        quoted = match[0] in self._all if word else not listed.isdecimal() and f"[{listed}]" in self._all
-        numbers = list(map(int, re.findall(r"\d+", listed)))
-        in_code = match.string.count("`", 0, match.start()) % 2 == 1
-        subscript = len(word) == 1 and word.isascii() and word.isalpha()
-        if quoted or in_code or subscript or (0 in numbers and (word or numbers[1:])):
-            return match[0]
-        if re.fullmatch(r"\d+ ?[–-] ?\d+", listed) and numbers[0] < numbers[1] <= len(self._sources):
-            numbers = list(range(numbers[0], numbers[1] + 1))
+    def _says_more(self, sentence: str) -> bool:
+        claim, leads_in = wording(sentence), sentence.rstrip("* ").endswith(":")
+        return len(claim.stems) > 2 and not leads_in and overlap(claim, wording(self._all)) < 0.8
+
+    def _checked(self, word: str, numbers: list[int]) -> str:
         known = range(1, len(self._sources) + 1)
         for number in numbers:
             (self.cited if number in known else self.invented)[number] = None
@@ -58,26 +59,92 @@ class Citations:
 
 
 def settled(partial_answer: str) -> str:
-    """Without an ending that may yet become a citation."""
-    return re.sub(r"[\[【][^\[\]【】]{0,140}\Z", "", partial_answer)
+    """Without an ending that may yet become a citation, or prove to be code or mathematics."""
+    text = partial_answer.rstrip("`$~\\")
+    prose = _prose(text)
+    unclosed = _OPENER.search(prose, text.rfind("\n\n") + 1)
+    end = unclosed.start() if unclosed else len(text)
+    begun = _BEGUN.search(prose, 0, end)
+    return text[: begun.start() if begun else end].rstrip("\\")
 
 
-def without_references(source: str) -> str:
+def renumbered(answer: str, marks: dict[int, str]) -> str:
+    """An answer that has been checked, with other marks for its citations."""
+    return _rewritten(answer, answer, lambda mark, numbers: marks.get(numbers[0], mark[0]))
+
+
+def without_citations(answer: str) -> str:
+    return _rewritten(answer, answer, lambda mark, numbers: "")
+
+
+def with_references_apart(source: str) -> str:
     """A paper's own `[2]`, copied into an answer, would pass for a citation of another source."""
-    return CITATION.sub(r"(\1)", source)
+    return _rewritten(source, source, lambda mark, numbers: f"[ref. {mark[0].strip('[]')}]")
 
 
 def before_stops(answer: str) -> str:
     """With each citation inside its sentence."""
-    return re.sub(r"([.!?])[ \t]*((?:\[\d+\])+)", r" \2\1", answer)
+    for late in reversed(list(re.finditer(r"([.!?])[ \t]*((?:\[\d+\])+)", _prose(answer)))):
+        answer = f"{answer[: late.start()]} {late[2]}{late[1]}{answer[late.end() :]}"
+    return answer
 
 
-def _bears_out(sources: list[str], claim: Wording) -> bool:
-    said = wording(" ".join(sources))
+def _rewritten(text: str, sources: str, change: Callable[[re.Match[str], list[int]], str]) -> str:
+    pieces, position = [], 0
+    for mark, numbers in _marks(text, sources):
+        pieces += [text[position : mark.start()], change(mark, numbers)]
+        position = mark.end()
+    return "".join(pieces) + text[position:]
+
+
+def _marks(text: str, sources: str) -> Iterator[tuple[re.Match[str], list[int]]]:
+    """Each citation, and its numbers. What follows a bracket never decides, so an answer can stream."""
+    indexed_to = -1  # the second bracket of `grid[1][2]` is an index because the first is
+    for mark in _MARK.finditer(_prose(text)):
+        listed = mark["listed"] or mark["named"]
+        numbers = list(map(int, re.findall(r"\d+", listed)))
+        if (mark.start() == indexed_to and not mark["word"]) or _is_index(mark, numbers, sources):
+            indexed_to = mark.end()
+        elif not _is_value(mark, numbers, sources):
+            is_range = re.fullmatch(r"\d+ ?[–-] ?\d+", listed) and 0 < numbers[1] - numbers[0] < 10
+            yield mark, list(range(numbers[0], numbers[1] + 1)) if is_range else numbers
+
+
+def _is_index(mark: re.Match[str], numbers: list[int], sources: str) -> bool:
+    word = mark["word"]
+    return bool(word) and (0 in numbers or mark[0] in sources or bool(re.fullmatch("[A-Za-z]", word)))
+
+
+def _is_value(mark: re.Match[str], numbers: list[int], sources: str) -> bool:
+    """As in "x = [5]", "on [1, 2]" and "Hamming's [7, 4] code"."""
+    before = mark.string[max(0, mark.start() - 12) : mark.start()]
+    if mark["word"] or mark[0][1:2] not in "0123456789 ":
+        return False
+    if len(numbers) == 1 or "," not in mark[0]:
+        return bool(_OPERATOR.search(before))
+    quoted = mark[0].replace(" ", "") in sources.replace(" ", "")
+    parameters = numbers != sorted(numbers) and (quoted or numbers[0] > 9)
+    return bool(parameters or 0 in numbers or _OPERATOR.search(before) or _BEFORE_A_VALUE.search(before))
+
+
+def _prose(text: str) -> str:
+    """The text without its code and mathematics, at the same offsets."""
+
+    def hidden(match: re.Match[str]) -> str:
+        return match[0] if _ESCAPED.fullmatch(match[0]) else "\0" * len(match[0])
+
+    return "\n\n".join(
+        _INLINE.sub(hidden, part) for part in markdown.blank_code(text, fill="\0").split("\n\n")
+    )
+
+
+def _bears_out(sources: list[str], sentence: str) -> bool:
+    claim, said = wording(sentence), wording(" ".join(sources))
     if len(claim.stems) > 2 and overlap(claim, said) < _LEAST_SUPPORT:
         return False
-    if set(claim.numbers) - {*said.numbers, "1"}:
+    pronoun = ["1"] if re.search(r"(?i)\bone\b", sentence) else []
+    if set(claim.numbers) - {*said.numbers, *pronoun}:
         return False
-    stated = (wording(sentence) for source in sources for sentence in sentences.split(source))
-    close = [each for each in stated if mutual_overlap(claim, each) >= 0.6]
+    stated = (wording(each) for source in sources for each in sentences.split(one_line(source)))
+    close = [each for each in stated if mutual_overlap(claim, each) >= 0.6 or overlap(claim, each) == 1]
     return not close or not all(disagreement(claim, each, order=False) for each in close)

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
 
-from fano_git.answer.citations import CITATION, before_stops
+from fano_git.answer.citations import before_stops, renumbered
 from fano_git.answer.oracle import PASSAGES
 from fano_git.core.errors import FanoError
 from fano_git.core.graph import complete_id
+from fano_git.core.markdown import fenced, open_fence
 from fano_git.core.text import printable, shorten
 from fano_git.core.thread import ANSWERER, Exchange, Thread, footnote
 from fano_git.core.times import now
@@ -28,6 +29,8 @@ class Reference(BaseModel):
     place: str
     trust: str  # when it was cited
     text: str
+    passage: str  # all that the answer was given
+    standing: str = ""  # by which a later turn knows that the source has changed
 
     @property
     def remark(self) -> str:
@@ -41,6 +44,8 @@ class Turn(BaseModel):
     gist: str
     answer_gist: str
     subject: str  # what was searched for, which a follow-up question leans on
+    status: str
+    warnings: list[str] = []
     references: list[Reference] = []
     bases: list[str] = []  # the other repositories whose text it may hold
     time: str = Field(default_factory=now)
@@ -61,12 +66,14 @@ class Conversation(BaseModel):
         numbers = count(1)
         exchanges = []
         for turn in self.turns:
-            notes = {str(each.number): (next(numbers), each) for each in turn.references}
+            notes = {each.number: (next(numbers), each) for each in turn.references}
             marks = {old: f"[^{new}]" for old, (new, _) in notes.items()}
-            pieces = CITATION.split(before_stops(turn.answer.removeprefix(PASSAGES).lstrip()))
-            pieces[1::2] = [marks.get(number, f"[{number}]") for number in pieces[1::2]]
+            said = renumbered(before_stops(turn.answer.removeprefix(PASSAGES).lstrip()), marks)
+            said += f"\n{fence}" if (fence := open_fence(said)) else ""
+            # As code, they are there for the reviewer, and are not taken for claims.
+            warnings = [fenced(f"warning: {each}", "text") for each in turn.warnings]
             lines = [footnote(new, each.id, each.remark, each.text) for new, each in notes.values()]
-            reply = "\n\n".join(["".join(pieces), *lines])
+            reply = "\n\n".join([said, *warnings, *lines])
             exchanges.append(Exchange(turn.question, reply, ANSWERER, time=turn.time))
         first, last = self.turns[0].time, self.turns[-1].time
         return Thread(self.id.replace("chat_", "raw_"), self.title, tuple(exchanges), first, last)

@@ -1,5 +1,6 @@
 """`fano ask`: an answer from blessed chunks and documents, with citations that code has checked."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
@@ -19,8 +20,13 @@ NO_ANSWER = "The sources do not answer this."
 PASSAGES = "No language model was used, so this is not an answer. These are the best passages:"
 LONGEST_QUESTION = 2000
 
+_SIGNAL = re.compile(oracle.NO_ANSWER.replace("_", r"(?:\\?_| )") + r"\.?")
+_GIVES_UP = re.compile(rf"[*`\s]*{_SIGNAL.pattern}")
+_MAY_GIVE_UP = re.compile(r"[*`]*\bN(?:O\\?[_ ]?[A-Z]{0,5})?\Z|\A[*`\s]+\Z")
+
 # Scores below which a source is not worth a model's reading, and not worth showing unread.
 _WORTH_READING, _WORTH_SHOWING = 0.25, 0.33
+_GOOD_MATCH = 0.5
 _NEARLY_AS_GOOD = 0.6
 _MOST_READ, _MOST_SHOWN = 8, 3
 _MOST_FOUNDATIONS = 10
@@ -77,13 +83,17 @@ class Oracle(NamedTuple):
         if not question.strip() or len(question) > LONGEST_QUESTION:
             raise FanoError(f"a question has from 1 to {LONGEST_QUESTION:,} characters.")
         self.require_consent()
-        found = self._sources([question, *queries])
+        answer = self._answer(question, self._sources([question, *queries]), write, history)
+        unsearched = [warning for searcher in self.searchers for warning in searcher.unsearched()]
+        return answer._replace(warnings=[*answer.warnings, *unsearched])
+
+    def _answer(self, question: str, found: list[Found], write: Write, history: str | None) -> Answer:
         if not found:
             write(NO_ANSWER)
             return Answer(question, "no-answer", NO_ANSWER, [], [])
         if not self.council:
             shown = _citations(found[:_MOST_SHOWN], _LEAST_MARGIN)
-            text = "\n\n".join([PASSAGES, *(f"{each.passage} [{each.number}]" for each in shown)])
+            text = "\n\n".join([PASSAGES, *map(_for_the_reader, shown)])
             write(text)
             return Answer(question, "passages", text, shown, [])
         nugget = oracle.ORACLE_ASK if history is None else oracle.ORACLE_CHAT
@@ -97,6 +107,10 @@ class Oracle(NamedTuple):
         else:
             reply = oracle.oracle_chat(self.council, history, context, question)
         return _checked(question, reply, given[: len(blocks)], blocks, write)
+
+    def knows_of(self, question: str) -> bool:
+        """Whether some source is a good match for the question as it stands."""
+        return any(each.hit.score >= _GOOD_MATCH for each in self._sources([question]))
 
     def _sources(self, queries: list[str]) -> list[Found]:
         answers = search(self.searchers, queries, Filter(trees=self.trees, citable=True), _MOST_READ)
@@ -124,27 +138,34 @@ def _checked(
 
     try:
         for whole in reply:
-            opening = whole.strip("*` \n")
-            if not (oracle.NO_ANSWER.startswith(opening) or opening.startswith(oracle.NO_ANSWER)):
-                show(checker.checked(citations.settled(whole)))
+            if not _GIVES_UP.match(whole):
+                show(checker.checked(citations.settled(_MAY_GIVE_UP.sub("", _in_words(whole)))))
     except ModelError as error:
         if not written:
             raise
         failure = str(error)  # what was shown still needs its sources, and their marks
-    if whole.strip("*` \n").startswith(oracle.NO_ANSWER):
+    if _GIVES_UP.match(whole):
         show(NO_ANSWER)
         return Answer(question, "no-answer", NO_ANSWER, [], [])
-    show(checker.checked(whole))
+    show(checker.checked(_in_words(whole)))
     cited = [given[number - 1] for number in sorted(checker.cited)]
     warnings = [
         f"the model cited [{number}], which it was not given. That is shown as [?]."
         for number in checker.invented
     ]
-    warnings += checker.doubts(written) if cited else ["this answer cites no source, so nothing supports it."]
+    if cited:
+        warnings += checker.doubts(written.replace(NO_ANSWER, ""))
+    elif NO_ANSWER not in written:
+        warnings.append("this answer cites no source, so nothing supports it.")
     answer = Answer(question, "answered" if cited else "uncited", written.strip(), cited, warnings)
     if failure:
         return answer._replace(status="incomplete", warnings=[*warnings, failure])
-    return answer._replace(status="no-answer") if oracle.NO_ANSWER in written else answer
+    return answer._replace(status="no-answer") if NO_ANSWER in written and not cited else answer
+
+
+def _in_words(reply: str) -> str:
+    """A model may answer part of a question, and give up on the rest."""
+    return _SIGNAL.sub(NO_ANSWER, reply)
 
 
 def _citations(sources: list[Found], margin: int) -> list[Citation]:
@@ -158,7 +179,7 @@ def _citations(sources: list[Found], margin: int) -> list[Citation]:
             cautions = [
                 f"DISCARDED by the reviewer: {each.insight}" for each in view.trust.discarded_in(text)
             ]
-        passage = citations.without_references(one_line(text))
+        passage = citations.with_references_apart(re.sub(r"\n\s*\n", "\n\n", text))
         numbered.append(Citation(number, hit, passage, foundations, cautions))
     return numbered
 
@@ -187,11 +208,18 @@ def _grounds(hit: Hit, view: View) -> tuple[list[Foundation], list[str]]:
     return foundations, cautions
 
 
+def _for_the_reader(citation: Citation) -> str:
+    closes_a_fence = citation.passage.endswith(("```", "~~~"))
+    return ("\n" if closes_a_fence else " ").join([citation.passage, f"[{citation.number}]"])
+
+
 def _for_the_model(citation: Citation) -> str:
     """A fallen foundation's words are kept from the model, which might repeat them."""
     hit = citation.hit
     label = f"A reviewed claim ({hit.trust})" if hit.kind == "chunk" else f"From {shorten(hit.title, 120)}"
     standing = [each for each in citation.foundations if each.trust.startswith("blessed")][:3]
     notes = [*citation.cautions, *(f"It rests on: {each.text}" for each in standing)]
-    lines = [citations.without_references(one_line(note)) for note in notes]
-    return "\n".join([f"[{citation.number}] {label}: {citation.passage}", *lines])
+    lines = [citations.with_references_apart(one_line(note)) for note in notes]
+    # Indented, no line of a source can pass for the start of another, or for the end of them all.
+    passage = citation.passage.replace("\n", "\n    ")
+    return "\n".join([f"[{citation.number}] {label}: {passage}", *lines])

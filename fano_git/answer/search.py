@@ -134,6 +134,11 @@ class Searcher:
 
         return self.rank(queries, best)
 
+    def unsearched(self) -> list[str]:
+        """As of the last search."""
+        findings = (self._view.contents if self._view else self.repository.now()).findings
+        return [f"not searched{f' in {self.kb}' if self.kb else ''}: {finding}" for finding in findings]
+
     def rank(self, queries: Sequence[str], read: Callable[[View, Ranking], T]) -> list[T]:
         """What `read` makes of each query's ranking of the files as they are now."""
         texts = [one_line(printable(query[:_LONGEST_QUERY])) for query in queries]

@@ -1,10 +1,12 @@
 """How far a claim or a passage can be trusted, in words."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
 from fano_git.core.chunk import DISCARD, RATING_NAMES, Chunk, quoted_passages
-from fano_git.core.text import normalise
+from fano_git.core.markdown import without_markup
+from fano_git.core.text import gist
 from fano_git.core.thread import FOOTNOTE
 from fano_git.store.repository import Contents
 
@@ -33,7 +35,7 @@ class Trust:
         """Those whose words or quote the text has, or that it cites, wherever they were extracted from."""
         if not self.discarded:
             return []
-        said, cited = normalise(text), {note["name"] for note in FOOTNOTE.finditer(text)}
+        said, cited = _words(text), {note["name"] for note in FOOTNOTE.finditer(text)}
         return [
             chunk
             for chunk, parts in self.discarded
@@ -43,9 +45,16 @@ class Trust:
     @cached_property
     def discarded(self) -> list[tuple[Chunk, list[str]]]:
         fallen = (chunk for chunk in self.contents.chunks.graph.chunks.values() if chunk.rating == DISCARD)
-        words = ((chunk, {normalise(chunk.insight), *quoted_passages(chunk.quote)}) for chunk in fallen)
+        words = (
+            (chunk, set(map(_words, [chunk.insight, *quoted_passages(chunk.quote)]))) for chunk in fallen
+        )
         return [(chunk, [part for part in parts if len(part) >= _TELLING]) for chunk, parts in words]
 
 
 def unreviewed(kind: str, discarded: Sequence[str]) -> str:
     return f"unreviewed {kind}" + (f"; holds the discarded {', '.join(discarded)}" if discarded else "")
+
+
+def _words(text: str) -> str:
+    """Whatever the emphasis, links, punctuation and letter case."""
+    return gist(re.sub("[*_]", "", without_markup(text)))

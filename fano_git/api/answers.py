@@ -44,9 +44,15 @@ class Answers(Base):
     ) -> list[list[Hit]]:
         from fano_git.answer.search import KINDS, Filter, search
 
-        unknown_kinds = set(scope.get("kinds", ())).difference(KINDS)
-        if unknown_kinds or any(isinstance(value, str) for value in scope.values()):
-            raise FanoError(f"each filter is a list, and the kinds are {', '.join(KINDS)}.")
+        _require_lists(queries=queries, **scope)
+        if unknown := scope.keys() - Scope.__optional_keys__:
+            raise FanoError(
+                f"there is no filter {min(unknown)!r}. They are {', '.join(Scope.__annotations__)}."
+            )
+        if unknown := set(scope.get("kinds", ())).difference(KINDS):
+            raise FanoError(f"there is no kind {min(unknown)!r}. They are {', '.join(KINDS)}.")
+        if limit < 1:
+            raise FanoError("the limit is at least 1.")
         searchers = self._searchers_of(scope.get("kbs", ()))
         wanted = Filter(
             tuple(scope.get("kinds", ())),
@@ -55,6 +61,10 @@ class Answers(Base):
             _trees(searchers, scope.get("trees", ())),
         )
         return [[each.hit for each in found] for found in search(searchers, queries, wanted, limit)]
+
+    def unsearched(self, kbs: Sequence[str] = ()) -> list[str]:
+        """A warning for each file that a search leaves out because it cannot be read."""
+        return [warning for searcher in self._searchers_of(kbs) for warning in searcher.unsearched()]
 
     def trust(self) -> Trust:
         """Says of any chunk or text what a hit's `trust` would."""
@@ -109,6 +119,7 @@ class Answers(Base):
         from fano_git.answer.chat import Chat
         from fano_git.answer.conversations import Conversation
 
+        _require_lists(trees=trees, kbs=kbs)
         store = self.conversations()
         conversation = store.find(resume) if resume else Conversation()
         conversation.trees = list(trees or conversation.trees)
@@ -142,6 +153,7 @@ class Answers(Base):
     def _oracle(self, trees: Sequence[str], kbs: Sequence[str], offline: bool) -> Oracle:
         from fano_git.answer.oracle import Oracle
 
+        _require_lists(trees=trees, kbs=kbs)
         searchers = self._searchers_of(kbs)
         return Oracle(searchers, _trees(searchers, trees), self._council(searchers[0].settings, offline))
 
@@ -161,12 +173,21 @@ class Answers(Base):
         if kb:
             repository = known.repository if known else Repository(root)
             repository.name = f"the knowledge base {kb}"
-        settings = repository.settings()
+        try:
+            settings = repository.settings()
+        except FanoError as error:
+            raise FanoError(error.message, str(root / error.path) if kb else error.path, error.line) from None
         if not known or known.settings != settings:
             index = Index(repository, settings, self._ask, self._progress)
             self._searchers[root] = Searcher(repository, settings, index, self._progress, kb)
         self._searchers[root].index.reconnect()
         return self._searchers[root]
+
+
+def _require_lists(**given: object) -> None:
+    for name, value in given.items():
+        if isinstance(value, str):
+            raise FanoError(f"`{name}` is a list. Write [{value!r}].")
 
 
 def _trees(searchers: Sequence[Searcher], names: Sequence[str]) -> tuple[str, ...]:

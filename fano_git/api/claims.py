@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, get_args
 from fano_git.answer import views
 from fano_git.api.base import Base
 from fano_git.core.chunk import Chunk
-from fano_git.core.errors import Finding
 from fano_git.store.listings import Chunks, ThreadEntry, Threads
 
 if TYPE_CHECKING:
@@ -35,9 +34,6 @@ class Claims(Base):
 
     def threads(self) -> Threads:
         return self._repository.threads()
-
-    def unreadable(self) -> list[Finding]:
-        return self._repository.now().findings
 
     def thread(self, name: str) -> Thread:
         return self._repository.thread(self.source(name))

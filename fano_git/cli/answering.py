@@ -34,7 +34,6 @@ from fano_git.core.text import printable, shorten
 if TYPE_CHECKING:
     from fano_git.answer.oracle import Answer, Citation
     from fano_git.answer.search import Hit
-    from fano_git.api import Knowledge
 
 
 _MOST_FOUNDATIONS = 4
@@ -82,7 +81,7 @@ def search(words: tuple[str, ...], batch: BinaryIO | None, as_json: bool, **scop
         say(*map(_hit, hits))
         if not hits:
             tell("Nothing matches.")
-    _warn_of_unreadable(base)
+    warn(base.unsearched(scope["kbs"]))
 
 
 @fano.command()
@@ -91,7 +90,7 @@ def index() -> None:
     base = knowledge()
     base.index()
     say("The index is up to date.")
-    _warn_of_unreadable(base)
+    warn(base.unsearched())
 
 
 @fano.command()
@@ -104,7 +103,9 @@ def index() -> None:
 @yes_option
 def retrieve(words: tuple[str, ...], as_json: bool, yes: bool, **options: Any) -> None:
     """Find whole fragments, by searching and by going down the trees."""
-    found = knowledge(yes=yes).retrieve(" ".join(words), **options)
+    base = knowledge(yes=yes)
+    found = base.retrieve(" ".join(words), **options)
+    warn(base.unsearched(options["kbs"]))
     if as_json:
         flattened = [each.pop("node") | each for each in plain(found.results)]
         say_json({**plain(found), "results": flattened})
@@ -183,10 +184,6 @@ def _lines(file: BinaryIO) -> list[str]:
 
     text = decode(file.read())
     return text.removesuffix("\n").split("\n") if text else []
-
-
-def _warn_of_unreadable(base: "Knowledge") -> None:
-    warn(f"not searched: {finding}" for finding in base.unreadable())
 
 
 def _hit(hit: "Hit") -> str:

@@ -25,6 +25,7 @@ from fano_git.cli.common import (
 )
 from fano_git.core.errors import FanoError
 from fano_git.core.plain import plain
+from fano_git.core.progress import nowhere
 
 if TYPE_CHECKING:
     from fano_git.answer.chat import Chat
@@ -108,24 +109,29 @@ def _save(base: "Knowledge", name: str, as_json: bool) -> None:
 
 
 def _converse(base: "Knowledge", chat: "Chat", questions: list[str] | None, as_json: bool) -> None:
-    name = chat.conversation.id
+    name, broke_off = chat.conversation.id, False
+    scripted = bool(questions) or not sys.stdin.isatty()
     for question in questions or _typed():
         try:
             if question == "/save" and chat.conversation.turns:
                 _save(base, name, as_json)
             elif re.fullmatch(r"/\w*", question):
                 tell("Type a question. After one, /save commits the conversation as a thread. /quit ends it.")
-            elif as_json:
-                say_json({"conversation": name, **plain(chat.ask(question))})
             else:
-                say_sources(chat.ask(question, write))
+                answer = chat.ask(question, nowhere if as_json else write)
+                broke_off |= answer.status == "incomplete"
+                if as_json:
+                    say_json({"conversation": name, **plain(answer)})
+                else:
+                    say_sources(answer)
         except (FanoError, KeyboardInterrupt) as error:
             # A person can try again. A script must learn of the failure.
-            if questions or not sys.stdin.isatty():
+            if scripted:
                 raise
             tell(f"\nerror: {error}" if isinstance(error, FanoError) else "")
     if chat.conversation.turns and not as_json:
         tell(f"`fano chat --resume {name}` goes on from here.")
+    sys.exit(scripted and broke_off)
 
 
 def _typed() -> Iterator[str]:

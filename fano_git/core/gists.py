@@ -3,7 +3,7 @@
 import re
 
 from fano_git.core import sentences
-from fano_git.core.markdown import masked
+from fano_git.core.markdown import masked, without_markup
 from fano_git.core.text import one_line, shorten
 
 TITLE_CHARACTERS = 120
@@ -15,11 +15,6 @@ _TITLE = re.compile(
 )
 _NOT_PROSE = re.compile(
     r"^(?:#{1,6} .*|<!--.*-->|.*\n[=~^-]{3,}|[ \t]*(?:\||\[?!\[|\.\. |:\w+:).*)$|\0+", re.MULTILINE
-)
-_MARKUP = re.compile(
-    r"!?\[([^\[\]]*)\]\([^()\s]*\)|\*\*|`"
-    r"|</?(?:[abip]|br|div|em|span|strong|code|kbd)\b[^<>]{0,300}>|^\s*(?:>|[-*+] )",
-    re.MULTILINE,
 )
 _SMALL_PRINT = re.compile(
     r"copyright|©|public licen[cs]e|licensed under|permission is|warranty|rights reserved|free software"
@@ -35,7 +30,7 @@ def stated_title(text: str) -> str:
 
 
 def heading_text(heading: str, limit: int = 80) -> str:
-    return shorten(_MARKUP.sub(r"\1", re.sub(r" #+ *$", "", heading[:1000])).strip().rstrip("¶ "), limit)
+    return shorten(without_markup(re.sub(r" #+ *$", "", heading[:1000])).strip().rstrip("¶ "), limit)
 
 
 def opening_words(text: str) -> str:
@@ -47,7 +42,7 @@ def gist_of(text: str) -> str:
     text = text[:_LOOKED_AT]
     abstract = _ABSTRACT.search(text, 0, 3000)
     prose = _NOT_PROSE.sub("\n", masked(text[abstract.end() :] if abstract else text))
-    blocks = [one_line(_MARKUP.sub(r"\1", block)) for block in re.split(r"\n\s*\n", prose)]
+    blocks = [one_line(without_markup(block)) for block in re.split(r"\n\s*\n", prose)]
     fit = [block for block in blocks if re.search(r"\w", block) and not _SMALL_PRINT.search(block)]
     # A title page has lines that end in a full stop too, but few of their words are in lower case.
     real = (block for block in fit if len(re.findall(r"\b[a-z]{2,}|[^\0-\u024f]", block)) >= 5)

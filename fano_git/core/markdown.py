@@ -11,6 +11,16 @@ _DISPLAYED = re.compile(
     r"|\\begin\{((?:equation|align|gather|multline|eqnarray|verbatim|lstlisting)\*?)\}"
     r"(?:(?!\\(?:begin|end)\{\1\})[^\0]){1,20000}+\\end\{\1\}"
 )
+_MARKUP = re.compile(
+    r"!\[\[[^\[\]\n]*\]\]|\[\[(?![\d\s,.-]+\]\])(?:[^\[\]|\n]*\|)?([^\[\]\n]+)\]\]|!?\[([^\[\]]*)\]\([^()\s]*\)|\*\*|`"
+    r"|</?(?:[abip]|br|div|em|span|strong|code|kbd)\b[^<>]{0,300}>|^\s*(?:>|[-*+] )",
+    re.MULTILINE,
+)
+
+
+def without_markup(text: str) -> str:
+    """The words of links, wiki links among them, and of bold type, code, quotations and list items."""
+    return _MARKUP.sub(r"\1\2", text)
 
 
 def _fences(text: str) -> Iterator[tuple[int, int | None, str]]:
@@ -37,25 +47,32 @@ def open_fence(text: str) -> str | None:
     return next((mark for _, end, mark in _fences(text) if end is None), None)
 
 
-def blank_code(text: str, *, unclosed: bool = True) -> str:
-    """The text with fenced blocks turned into empty lines, at the same offsets."""
+def blank_code(text: str, *, unclosed: bool = True, fill: str = "\n") -> str:
+    """The text with fenced blocks turned into empty lines, or another filling, at the same offsets."""
     pieces, position = [], 0
     for start, end, _ in _fences(text):
         if end is not None or unclosed:
             end = len(text) if end is None else end
-            pieces += [text[position:start], "\n" * (end - start)]
+            pieces += [text[position:start], fill * (end - start)]
             position = end
     return "".join(pieces) + text[position:]
 
 
 def masked(text: str) -> str:
     """The text with each block of code or mathematics turned into one long word, at the same offsets."""
-    pieces, position = [], 0
-    for start, end, _ in _fences(text):
-        end = len(text) if end is None else end
-        pieces += [text[position:start], "\0" * (end - start)]
-        position = end
-    return _DISPLAYED.sub(lambda match: "\0" * len(match[0]), "".join(pieces) + text[position:])
+    return _DISPLAYED.sub(lambda match: "\0" * len(match[0]), blank_code(text, fill="\0"))
+
+
+def excerpt(text: str, start: int, end: int) -> str:
+    """Part of a text, in which code that the cut runs through is still whole lines in a fence."""
+    if fence := open_fence(text[:start]):
+        start = text.rfind("\n", 0, start) + 1
+        fence = open_fence(text[:start])
+    part = f"{fence}\n{text[start:end]}" if fence else text[start:end]
+    if fence := open_fence(part):
+        part += text[end:].partition("\n")[0]
+        fence = open_fence(part)
+    return f"{part}\n{fence}" if fence else part
 
 
 def fenced(code: str, language: str) -> str:

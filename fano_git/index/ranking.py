@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fano_git.core import sentences
+from fano_git.core import markdown, sentences
 from fano_git.index import keywords
 from fano_git.index.embedders import Vectors
 
@@ -53,7 +53,8 @@ class Excerpt(NamedTuple):
             if (end > self.start and start < self.end)
             or (start >= self.start - margin and end <= self.end + margin)
         ]
-        return self.text[near[0][0] : near[-1][1]] if near else self.text[self.start : self.end]
+        start, end = (near[0][0], near[-1][1]) if near else (self.start, self.end)
+        return markdown.excerpt(self.text, start, end)
 
 
 class Matrix:

@@ -66,12 +66,13 @@ class Client:
         messages = [{"role": "user", "content": prompt}]
         options = {"stream": True, "stream_options": {"include_usage": True}}
         whole = visible = ""
-        ending, read = None, 0
+        ending, read, refused = None, 0, False
         with self._explained(), self._request(messages, max_tokens, options) as events:
             for event in events:
                 read = (event.usage and event.usage.prompt_tokens) or read
                 for choice in event.choices or []:
                     ending = choice.finish_reason or ending
+                    refused = refused or bool(choice.delta and choice.delta.refusal)
                     whole += (choice.delta and choice.delta.content) or ""
                     self.last_reply = whole
                 # The halves of an emoji can come in separate events.
@@ -81,7 +82,7 @@ class Client:
                 yield visible if ending else re.sub(r"</?\w*$", "", visible)
         if not ending:
             raise ModelError(f"{self.name} stopped before the end of its reply, or cannot stream one.")
-        self._require_whole(messages, read, ending, max_tokens)
+        self._require_whole(messages, read, "content_filter" if refused else ending, max_tokens)
         if not visible:
             raise WrongShape(whole)
 
