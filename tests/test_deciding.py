@@ -3,6 +3,8 @@
 import pytest
 from support.repo import chat, path_of
 
+from fano_git.api import Knowledge
+
 POINTS = "The Fano plane has seven points and seven lines."
 
 
@@ -191,3 +193,73 @@ def test_log_follows_the_id_through_a_move_a_merge_and_a_deletion(tower):
         ["weakened by idea_a"],
         ["deleted"],
     ]
+
+
+@pytest.fixture
+def waiting(repo):
+    repo.chunk("idea_p", "The drug lowers blood pressure.")
+    repo.chunk("idea_q", rating="⚡", pending_dependencies="['idea_p: The drug lowers blood pressure.']")
+    repo.commit()
+    return repo
+
+
+def doubted(repo):
+    return [each["message"] for each in repo.json("check")["findings"] if each["rule"] == "doubt"]
+
+
+def test_a_premise_that_was_reversed_while_it_waited_is_linked_only_by_a_person(waiting):
+    waiting.replace("idea_p", "lowers", "raises")
+    waiting.commit()
+    decision = waiting.json("rate", "idea_p", "blessed")
+    assert (decision["linked"], decision["doubted"]) == ([], ["idea_q"])
+    waiting.fano("resolve")
+    assert waiting.foundations()["idea_q"] == "pending" and "now says otherwise" in doubted(waiting)[0]
+    assert waiting.json("confirm", "idea_q")["linked"] == [["idea_q", "idea_p"]]
+
+
+def test_a_discarded_premise_puts_what_waits_for_it_in_doubt(waiting):
+    assert "1 chunk in doubt: idea_q" in waiting.fano("rate", "idea_p", "discard").out
+    assert "it waits for idea_p, which is discarded" in waiting.fano("why", "idea_q").out
+    assert [chunk.id for chunk in Knowledge(waiting.root).review_queue()] == ["idea_q"]
+    assert "IN DOUBT" in waiting.fano("ask", "Claim idea_q holds?").out
+    assert (waiting.json("confirm", "idea_q")["foundation"], doubted(waiting)) == ("solid", [])
+
+
+def test_two_blessed_claims_that_conflict_are_not_established(repo):
+    old = repo.json("add", "Liquid nitrogen boils at 90 K.")["id"]
+    repo.fano("rate", old, "blessed")
+    new = repo.json("add", "Liquid nitrogen boils at 77 K.")["id"]
+    assert repo.json("rate", new, "blessed")["doubted"] == sorted([old, new])
+    assert (len(doubted(repo)), repo.json("context")["established"]) == (2, [])
+    assert repo.json("search", "nitrogen")["hits"][0]["trust"] == "blessed, solid, in doubt"
+    repo.fano("confirm", old)
+    assert (doubted(repo), len(repo.json("context")["established"])) == ([], 2)
+
+
+def test_a_merge_does_not_rest_claims_on_the_opposite_of_their_foundation(repo):
+    repo.chunk("idea_a", "The enzyme needs magnesium ions.", rating="✗")
+    repo.chunk("idea_k", "The enzyme does not need magnesium ions.", rating="⚡")
+    repo.chunk("idea_b", rating="⚡", weakened_by="[idea_a]")
+    repo.commit()
+    assert "contradicts" in repo.fano("merge", "idea_k", "idea_a", status=1).err
+    repo.fano("confirm", "idea_b")
+    repo.fano("merge", "idea_k", "idea_a")
+
+
+def test_context_marks_what_rests_on_an_assumption(repo):
+    repo.chunk("idea_flat", "Space is flat.", rating="⚡", assumed="true")
+    repo.chunk("idea_sum", "A triangle's angles sum to 180 degrees.", rating="⚡", depends_on="[idea_flat]")
+    assert "180 degrees. (rests on an assumption)" in repo.fano("context", "triangle").out
+
+
+def test_votes_are_not_united_across_two_chunks_that_git_took_for_one(repo):
+    def version(name, chunk_id, *reviewers):
+        votes = "".join(f"  - {{reviewer: {each}, rating: ⚡}}\n" for each in reviewers)
+        return repo.outside(name, f"---\nid: {chunk_id}\nreviews:\n{votes}---\nIt holds.\n")
+
+    for ours_id, carried in (("idea_other", False), ("idea_a", True)):
+        ours = version("ours", ours_id, "Al", "Cy")
+        repo.fano(
+            "unite-votes", version("base", "idea_a", "Al"), ours, version("theirs", "idea_a", "Al", "Bo")
+        )
+        assert ("Bo" in ours.read_text(encoding="utf-8")) == carried

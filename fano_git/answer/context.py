@@ -34,7 +34,7 @@ def gather(graph: Graph, budget: int, topic: str | None, index: "Index | None") 
     for chunk in graph.chunks.values():
         if chunk.rating == DISCARD:
             groups[2].append(chunk)
-        elif chunk.rating == INTERESTING or chunk.type == "question":
+        elif chunk.rating == INTERESTING or chunk.type == "question" or chunk.id in graph.doubts:
             groups[1].append(chunk)
         elif chunk.blessed and graph.foundations[chunk.id] == "solid":
             groups[0].append(chunk)
@@ -42,13 +42,15 @@ def gather(graph: Graph, budget: int, topic: str | None, index: "Index | None") 
         _relevant(group, topic, index) if topic and index else _load_bearing(group, graph) for group in groups
     ]
 
+    on_assumptions = set(graph.above(*(chunk.id for chunk in graph.chunks.values() if chunk.assumed)))
+
     # Each section gets its share first; what one leaves unused then goes to the others.
     chosen: tuple[dict[str, str], ...] = ({}, {}, {})
     for shares in (_SHARES, (1, 1, 1)):
         for heading, chunks, lines, share in zip(_HEADINGS, ranked, chosen, shares, strict=True):
             room = min(budget * share, budget - len(_text(chosen))) - (0 if lines else len(heading) + 2)
             for chunk in chunks[: budget // 20]:
-                if chunk.id not in lines and len(line := _line(chunk)) < room:
+                if chunk.id not in lines and len(line := _line(chunk, chunk.id in on_assumptions)) < room:
                     lines[chunk.id] = line
                     room -= len(line) + 1
     established, unsettled, dead_ends = map(list, chosen)
@@ -76,13 +78,17 @@ def _relevant(chunks: list[Chunk], topic: str, index: "Index") -> list[Chunk]:
     return [chunk for score, chunk in scored if score >= _LEAST_SIMILARITY]
 
 
-def _line(chunk: Chunk) -> str:
+def _line(chunk: Chunk, on_an_assumption: bool) -> str:
     reasons = [
         review.reason
         for review in chunk.reviews
         if review.reason and review.rating == chunk.rating == DISCARD
     ]
-    marks = {"assumed": chunk.assumed and chunk.blessed, "disputed by a reviewer": chunk.disputed}
+    marks = {
+        "assumed": chunk.assumed and chunk.blessed,
+        "rests on an assumption": on_an_assumption and chunk.blessed,
+        "disputed by a reviewer": chunk.disputed,
+    }
     remark = "".join(f" ({mark})" for mark, holds in marks.items() if holds)
     if reasons:
         remark += f" (Why: {reasons[-1]})"

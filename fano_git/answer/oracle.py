@@ -203,6 +203,8 @@ def _grounds(hit: Hit, view: View) -> tuple[list[Foundation], list[str]]:
     if hit.foundation == "weakened":
         flaws = graph.flaws(chunk)
         cautions.append(f"WEAKENED: {flaws[0] if flaws else 'something beneath it has fallen'}")
+    for each in (chunk, *beneath):
+        cautions += [f"IN DOUBT: {each.id}: {doubt}" for doubt in graph.doubts.get(each.id, ())][:2]
     assumed = [each.insight for each in (chunk, *beneath) if each.assumed]
     cautions += [f"ASSUMED: {shorten(text, 200)}" for text in assumed[:3]]
     return foundations, cautions

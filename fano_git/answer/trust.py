@@ -22,11 +22,7 @@ class Trust:
         marks = [RATING_NAMES[chunk.rating]]
         if chunk.blessed or foundation == "weakened":  # "unrated, solid" would sound like praise
             marks.append(foundation)
-        if chunk.assumed:
-            marks.append("assumed")
-        if chunk.disputed:
-            marks.append("disputed")
-        return ", ".join(marks)
+        return ", ".join([*marks, *self.contents.chunks.graph.marks(chunk)])
 
     def of_text(self, kind: str, text: str) -> str:
         return unreviewed(kind, [chunk.id for chunk in self.discarded_in(text)])

@@ -141,10 +141,10 @@ def context(topic: tuple[str, ...], budget: int, as_json: bool, yes: bool) -> No
 
 def describe(detail: "Detail") -> list[str]:
     chunk, graph = detail.chunk, detail.graph
-    flags = {"assumed": chunk.assumed, "disputed": chunk.disputed, "monolithic": chunk.monolithic}
-    marks = [name for name, held in flags.items() if held]
+    marks = graph.marks(chunk) + (["monolithic"] if chunk.monolithic else [])
     rows = [
         ("Rating", ", ".join([RATING_NAMES[chunk.rating], *marks])),
+        *(("  because", str(doubt)) for doubt in graph.doubts.get(chunk.id, ())),
         ("Foundation", graph.foundations[chunk.id]),
         *(("  because", flaw) for flaw in graph.flaws(chunk)),
         ("Type", chunk.type),

@@ -198,6 +198,8 @@ def report(decision: "Decision", done: str, as_json: bool = False) -> None:
     say(*(f"{chunk} now rests on {foundation}." for chunk, foundation in decision.linked))
     say(*(f"{decision.id} does not rest on {foundation} from now on." for foundation in decision.dropped))
     _say_turns(decision.weakened, decision.restored)
+    if doubted := decision.doubted:
+        say(f"{count(len(doubted), 'chunk')} in doubt: {_some(doubted)}. `fano review` says why.")
     if decision.foundation == "weakened" and decision.id not in decision.weakened:
         say(f"It is still weakened. `fano why {decision.id}` shows the cause.")
 
@@ -218,7 +220,7 @@ def _step(step: "Step", graph: "Graph", base: "Knowledge") -> list[str]:
     chunk = graph.chunks.get(step.id)
     if chunk is None or step.repeated:
         return [f"{step.id} ({'see above' if chunk else 'missing'})"]
-    state = [RATING_NAMES[chunk.rating], graph.foundations[chunk.id], *(["assumed"] if chunk.assumed else [])]
+    state = [RATING_NAMES[chunk.rating], graph.foundations[chunk.id], *graph.marks(chunk)]
     from_document = (chunk.source_thread_id or "").startswith("doc_")
     quoted = [(chunk.quote, base.source_of(chunk) if from_document else chunk.source_thread_id)]
     quoted += [(old.quote, old.source_thread_id) for old in chunk.merged_from]
@@ -229,6 +231,6 @@ def _step(step: "Step", graph: "Graph", base: "Knowledge") -> list[str]:
             for quote, source in quoted
             if quote
         ),
-        *(f"  ! {flaw}" for flaw in graph.flaws(chunk)),
+        *(f"  ! {flaw}" for flaw in (*graph.flaws(chunk), *graph.doubts.get(chunk.id, ()))),
         *(f"  ? pending: {one_line(entry)}" for entry in chunk.pending_dependencies),
     ]

@@ -76,7 +76,7 @@ class Session:
             actions["b"] = "[b]less", lambda: self._rate(chunk.id, "b")
             actions["i"] = "[i]nteresting", lambda: self._rate(chunk.id, "i")
             actions["d"] = "[d]iscard", lambda: self._rate(chunk.id, "d")
-            if graph.flaws(chunk):
+            if graph.needs_confirming(chunk):
                 actions["c"] = "[c]onfirm", lambda: self._record(self._base.confirm(chunk.id), "Confirmed")
             actions["r"] = "[r]eason", self._ask_reason
             actions["e"] = "[e]dit", lambda: self._edit(detail)
@@ -109,7 +109,7 @@ class Session:
 
     def _flawed(self, chunk_id: str) -> bool:
         graph = self._base.chunks().graph
-        return bool(graph.flaws(graph.chunks[chunk_id]))
+        return graph.needs_confirming(graph.chunks[chunk_id])
 
     def _ask_reason(self) -> None:
         self._reason = click.prompt("Reason for your next rating", default="", show_default=False)

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from fano_git.core.chunk import RATING_NAMES, Chunk
+from fano_git.core.doubts import Doubt, doubts_among
 from fano_git.core.errors import FanoError, NotFound
 
 Foundation = Literal["solid", "pending", "weakened"]
@@ -111,6 +112,18 @@ class Graph:
             elif below in chunk.weakened_by:
                 flaws.append(f"its foundation {below} fell and is back; run `fano cascade`")
         return flaws + (["it is on a cycle"] if chunk.id in self.on_cycles else [])
+
+    @cached_property
+    def doubts(self) -> dict[str, list[Doubt]]:
+        return doubts_among(self.chunks)
+
+    def needs_confirming(self, chunk: Chunk) -> bool:
+        return bool(self.flaws(chunk)) or chunk.id in self.doubts
+
+    def marks(self, chunk: Chunk) -> list[str]:
+        """What a reader must know of a chunk besides its rating and its foundation."""
+        held = {"assumed": chunk.assumed, "disputed": chunk.disputed, "in doubt": chunk.id in self.doubts}
+        return [mark for mark, holds in held.items() if holds]
 
     @cached_property
     def on_cycles(self) -> set[str]:

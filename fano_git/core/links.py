@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from fano_git.core.cascade import held_to_its_words
 from fano_git.core.chunk import Chunk, awaited_id, with_items, without_items
+from fano_git.core.doubts import is_reversed
 from fano_git.core.graph import Graph, reachable
 
 
@@ -66,8 +67,12 @@ class Links:
         """Link each `ID: text` entry whose chunk is now blessed."""
         for chunk in [self.chunks[chunk_id] for chunk_id in ids]:
             for entry in chunk.pending_dependencies:
-                if (foundation := self.awaited(chunk, entry)) and only in (None, foundation):
-                    self.link(chunk.id, entry, foundation)
+                premise = self.chunks.get(self.awaited(chunk, entry) or "")
+                if not premise or only not in (None, premise.id):
+                    continue
+                # A fallen foundation is held to its words by its stamp; one that never bore weight has none.
+                if premise.id in chunk.weakened_by or not is_reversed(entry, premise):
+                    self.link(chunk.id, entry, premise.id)
 
     def descriptions(self, ids: Iterable[str]) -> list[tuple[str, str]]:
         """Each pending entry that waits for no chunk in particular, with the id of the chunk that has it."""

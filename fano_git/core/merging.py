@@ -1,13 +1,14 @@
 """Folding duplicates into one chunk."""
 
 from fano_git.core.cascade import repointed
-from fano_git.core.chunk import Chunk, Merged, with_items
+from fano_git.core.chunk import Chunk, Merged, awaited_id, with_items
 from fano_git.core.errors import FanoError
 from fano_git.core.links import Links
+from fano_git.core.wording import contradicts
 
 
 def merge(links: Links, keep: str, duplicates: list[str]) -> None:
-    """Refuses a merge that would weaken anything or close a cycle."""
+    """Refuses a merge that would weaken anything, close a cycle or reverse a foundation."""
     if keep in duplicates:
         raise FanoError(f"{keep} cannot be merged into itself.")
     blessed = next((name for name in duplicates if links.chunks[name].blessed), None)
@@ -16,6 +17,11 @@ def merge(links: Links, keep: str, duplicates: list[str]) -> None:
     before = links.graph()
     for name in duplicates:
         duplicate = links.remove(name)
+        if contradicts(duplicate.insight, links.chunks[keep].insight) and _is_relied_on(name, keep, links):
+            raise FanoError(
+                f"{keep} contradicts {name}, so what rests on the one cannot move to the other. "
+                f"Discard {name}, and confirm whatever holds without it."
+            )
         keeper = _absorbing(links.chunks[keep], duplicate)
         links.put(keeper)
         for chunk in list(links.chunks.values()):
@@ -36,6 +42,15 @@ def merge(links: Links, keep: str, duplicates: list[str]) -> None:
             raise FanoError(
                 f"{keep} cannot bear {name}, which the merge would weaken. See `fano why {keep}`."
             )
+
+
+def _is_relied_on(name: str, keep: str, links: Links) -> bool:
+    return any(
+        name in (*chunk.depends_on, *chunk.weakened_by)
+        or any(awaited_id(each, [name]) == name for each in chunk.waits)
+        for chunk in links.chunks.values()
+        if chunk.id != keep
+    )
 
 
 def _absorbing(keeper: Chunk, duplicate: Chunk) -> Chunk:

@@ -127,6 +127,12 @@ def disagreement(one: Wording, other: Wording, *, order: bool = True) -> str | N
     return None
 
 
+def contradicts(one: str, other: str) -> bool:
+    """Whether two statements say much the same, but for a negation, a number or an opposite word."""
+    ours, theirs = wording(one), wording(other)
+    return mutual_overlap(ours, theirs) >= 0.5 and bool(disagreement(ours, theirs, order=False))
+
+
 def _denies(one: Wording, other: Wording) -> bool:
     """A negation counts unless it is an aside about something that the other does not mention."""
     if one.denied is None or other.denied is not None:

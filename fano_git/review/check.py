@@ -78,6 +78,7 @@ def _structural(state: State, chunks: list[Chunk]) -> Iterator[Issue]:
     yield from rules.revived(state.chunks.graph)
     yield from rules.cycles(state.chunks.graph)
     yield from rules.weakened(state.chunks.graph)
+    yield from rules.doubted(state.chunks.graph)
 
 
 def _former_issues(old: State, changed: list[Chunk]) -> Iterator[Issue]:

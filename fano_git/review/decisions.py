@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import permutations
 from typing import TYPE_CHECKING
 
 from fano_git.core import atomicity, merging
 from fano_git.core.cascade import cascade, detached
-from fano_git.core.chunk import BLESSED, DISCARD, INTERESTING, Chunk, Review
+from fano_git.core.chunk import BLESSED, DISCARD, INTERESTING, Chunk, Review, without_items
+from fano_git.core.doubts import Doubt
 from fano_git.core.errors import FanoError
 from fano_git.core.graph import Graph
 from fano_git.core.links import Links
@@ -32,6 +34,7 @@ class Decision:
     foundation: str = ""  # the chunk's, afterwards
     weakened: list[str] = field(default_factory=list)
     restored: list[str] = field(default_factory=list)
+    doubted: list[str] = field(default_factory=list)
     linked: list[tuple[str, str]] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)  # foundations that it, or a duplicate of it, had
     commit: str | None = None  # None if nothing changed
@@ -79,6 +82,8 @@ class Reviewer:
             for settled in cascade(draft.links.graph(), {}, {*chunk.weakened_by, *chunk.depends_on}):
                 if settled.id == chunk.id:
                     draft.links.put(settled)
+            for doubt in graph.doubts.get(chunk.id, ()):
+                _dispel(draft.links, chunk.id, doubt)
             draft.subject = f"Confirm {chunk.id}"
         return draft.result
 
@@ -188,6 +193,16 @@ class Reviewer:
             linker.resolve(links, sorted(hopeful), self._index(), threshold, only=chunk_id)
 
 
+def _dispel(links: Links, chunk_id: str, doubt: Doubt) -> None:
+    """The chunk holds all the same: beside its rival, on its premise's new words, or without that premise."""
+    if doubt.kind == "conflict":
+        for one, other in permutations([chunk_id, doubt.other]):
+            chunk = links.chunks[one]
+            links.put(chunk._replace(conflicts_with=without_items(chunk.conflicts_with, other)))
+    elif not links.link(chunk_id, doubt.entry, doubt.other):
+        links.put(detached(links.chunks[chunk_id], doubt.other))
+
+
 def _outcome(draft: _Draft, after: Graph, commit: str | None) -> Decision:
     before, chunk = draft.chunks.graph, after.chunks[draft.chunk.id]
     turned = [
@@ -204,6 +219,7 @@ def _outcome(draft: _Draft, after: Graph, commit: str | None) -> Decision:
         after.foundations[chunk.id],
         weakened=[name for name in turned if after.foundations[name] == "weakened"],
         restored=[name for name in turned if after.foundations[name] != "weakened"],
+        doubted=sorted(after.doubts.keys() - before.doubts.keys()),
         linked=draft.links.new_edges(),
         dropped=sorted(had - {chunk.id, *chunk.depends_on, *chunk.weakened_by}),
         commit=commit,

@@ -18,7 +18,7 @@ class Excerpt(NamedTuple):
 
 
 def in_order(graph: Graph) -> list[Chunk]:
-    """Weakened chunks, causes before effects; then those that others wait on; then the other unrated ones."""
+    """Weakened chunks, causes before effects; those in doubt; those that others wait on; the unrated."""
     chunks = graph.chunks.values()
     awaited = Counter(
         awaited_id(entry, graph.chunks) for chunk in chunks for entry in chunk.pending_dependencies
@@ -29,6 +29,8 @@ def in_order(graph: Graph) -> list[Chunk]:
             return None
         if graph.foundations[chunk.id] == "weakened":
             return 0, not graph.flaws(chunk)
+        if chunk.id in graph.doubts:
+            return 0, 2
         if chunk.rating is None or (chunk.rating == INTERESTING and awaited[chunk.id]):
             return 1, -awaited[chunk.id]
         return None

@@ -79,9 +79,12 @@ def revived(graph: Graph) -> Iterator[Issue]:
     for keeper in graph.chunks.values():
         for old in keeper.merged_from:
             if old.id in graph.chunks and old.id != keeper.id:
-                message = (
-                    f"this was merged into {keeper.id}. Delete it, or take it out of that `merged_from`."
-                )
+                if any(each.id == keeper.id for each in graph.chunks[old.id].merged_from):
+                    message = f"this and {keeper.id} were merged into each other. Delete one of the two."
+                else:
+                    message = (
+                        f"this was merged into {keeper.id}. Delete it, or take it out of that `merged_from`."
+                    )
                 yield _issue(graph.chunks[old.id], "id", "duplicate-id", "warning", message)
 
 
@@ -147,6 +150,12 @@ def weakened(graph: Graph) -> Iterator[Issue]:
                 )
                 message = f"weakened through {weak}. `fano why {name}` shows the cause."
             yield _issue(chunk, _place_of_weakness(chunk), "weakened", "warning", message)
+
+
+def doubted(graph: Graph) -> Iterator[Issue]:
+    for name, doubts in graph.doubts.items():
+        message = f"{'; '.join(map(str, doubts))}. If it holds all the same, run `fano confirm {name}`."
+        yield _issue(graph.chunks[name], "", "doubt", "warning", message, *((name, each) for each in doubts))
 
 
 def _place_of_weakness(chunk: Chunk) -> str:

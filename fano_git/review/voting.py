@@ -15,7 +15,8 @@ def unite_files(base: Path, ours: Path, theirs: Path) -> None:
         texts = [files.decode_exactly(path.read_bytes()) for path in paths]
         chunks = [chunk_file.parse(front_matter.parse(text)) for text in texts]
         reviews = united(*(chunk.reviews for chunk in chunks))
-        if reviews is not None:
+        # Git takes one chunk's deletion and another's addition for a rename, if the files are alike.
+        if reviews is not None and len({chunk.id for chunk in chunks}) == 1:
             updated = [
                 chunk_file.update(text, chunk._replace(reviews=reviews))
                 for text, chunk in zip(texts, chunks, strict=True)
