@@ -3,6 +3,9 @@
 import pytest
 from support.repo import PROJECT, chat
 
+from fano_git.core.thread import Exchange, Thread
+from fano_git.extract.passages import of_thread
+
 POINTS = "The Fano plane has seven points and seven lines."
 ORDER = "The automorphism group of the Fano plane has order 168."
 CODE = "The [7,4] Hamming code corrects any single-bit error."
@@ -103,6 +106,64 @@ def test_a_critic_fells_one_claim_for_good_and_leaves_the_others(repo, attack):
 
 def test_a_correction_within_one_reply(repo):
     assert list(extracted(repo, "Go", f"{WRONG} Wait, that is wrong. {ORDER}")) == [ORDER]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"- ❌ **{WRONG}**\n- ✅ {POINTS}",
+        f"- {WRONG[:-1]} ❌\n- {POINTS}",
+        f"1. {WRONG} Not true.\n2. {POINTS} **True.**",
+        f"**Claim (false).** {WRONG}\n\n{POINTS}",
+        f"{WRONG} That is a myth. {POINTS}",
+        f"{WRONG} (Edit: it is 168.)\n\n{POINTS}",
+        f"{POINTS}\n\n## Errors in your draft\n\n{WRONG}",
+        f"{POINTS}\n\n## In characteristic three\n\n{WRONG}",
+        f"{POINTS} These hold only for my toy model:\n\n- {WRONG}",
+        f"{POINTS} Which is correct?\n\nA) {WRONG}\nB) {ORDER}",
+    ],
+    ids=range(10),
+)
+def test_what_is_marked_false_or_holds_only_in_a_frame_is_no_claim(repo, reply):
+    assert list(extracted(repo, "Check these.", reply)) == [POINTS]
+
+
+@pytest.mark.parametrize(
+    ("objection", "apology"),
+    [
+        ("Isn't it 168?", "Yes, it's 168. Sorry about that."),
+        ("The plane has far more automorphisms.", "You're absolutely right, and I apologize for the error."),
+    ],
+)
+def test_an_apology_takes_back_what_was_objected_to(repo, objection, apology):
+    other = "Penicillin inhibits the synthesis of bacterial cell walls."
+    assert list(extracted(repo, "Go", f"{WRONG} {other}", objection, apology)) == [other]
+
+
+def test_a_correction_in_a_later_export_is_proposed_and_names_what_it_attacks(repo):
+    old = extracted(repo, "Go", WRONG)[WRONG]["id"]
+    grown = chat("Go", WRONG, "Check", "Correction: the Fano plane has 168 automorphisms, not 14.")
+    assert f"{old} (unrated) is attacked" in repo.fano("extract", repo.outside("chat.json", grown)).err
+    assert "The Fano plane has 168 automorphisms, not 14." in repo.insights()
+
+
+@pytest.mark.parametrize(
+    ("written", "claim"),
+    [
+        ("The script's name is in sys.argv[0].", None),
+        ("The first element of v is v[1].", None),
+        ("The expression 2 ** 10 is 1024.", None),
+        ("The method __init__ collects keywords with **kwargs.", None),
+        ("**Ice** floats on __cold water__[1][2], *always* [3].", "Ice floats on cold water, always."),
+    ],
+)
+def test_citations_and_emphasis_go_and_code_stays(written, claim):
+    [passage] = of_thread(Thread("raw_a", "", (Exchange("Go", written),)))
+    assert passage.text == (claim or written)
+
+
+def test_no_tag_comes_from_a_private_heading(repo):
+    assert "nightjar" not in extracted(repo, "Go", f"## Nightjar\n\n{POINTS}")[POINTS]["tags"]
 
 
 def test_a_note_with_one_fact_to_a_line(repo):

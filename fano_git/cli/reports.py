@@ -4,7 +4,7 @@ import sys
 from collections import Counter
 from typing import TYPE_CHECKING, NoReturn
 
-from fano_git.cli.common import say, say_json, tell
+from fano_git.cli.common import say, say_json, tell, warn
 from fano_git.core.chunk import Chunk
 from fano_git.core.errors import count
 from fano_git.core.text import one_line, shorten
@@ -76,6 +76,7 @@ def report_proposal(result: "Proposed", from_files: bool, as_json: bool) -> NoRe
         say_json(result)
     else:
         say(*([f"Opened {address}" for address in result.opened] or ["No new pull request."]))
+    warn(result.warnings)
     if result.covered:
         tell(f"Skipped {count(len(result.covered), 'thread')} that an open or closed pull request covers.")
     if result.deferred:
@@ -97,6 +98,7 @@ def say_extraction(result: "Extraction") -> None:
     finished = [outcome for outcome in result.threads if not outcome.error]
     for outcome in finished:
         say("", f"{outcome.topic} ({outcome.id})", *([f"  {outcome.note}"] if outcome.note else []))
+        warn(outcome.warnings)
         for chunk in made.get(outcome.id, []):
             say_chunk(chunk, indent="  ")
         for reason, insights in dropped.get(outcome.id, {}).items():

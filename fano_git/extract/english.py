@@ -19,7 +19,9 @@ _FLOURISH = one_of("""
     the key (?:insight|point|idea|observation) is
 """)
 # Opening words that can go without changing what the sentence says.
-CONNECTIVE = caseless(rf"(?:{_TRANSITION}, |(?:therefore|thus|hence|but|and|yet) |{_FLOURISH} that )+")
+CONNECTIVE = caseless(
+    rf"(?:{_TRANSITION}, |correction: |(?:therefore|thus|hence|but|and|yet) |{_FLOURISH} that )+"
+)
 
 _KIND_OF_CLAIM = one_of("""
     insight / claim / note / point / fact / result / finding / observation / answer / summary / theorem
@@ -121,28 +123,43 @@ PREMISE = caseless(r"(?:since|because|given that|assuming that|now that) ")
 NOT_ASSERTED = caseless(
     r"question|speculat|conjectur|hypothes[ie]s|myth|misconception|wrong|false|incorrect|mistake",
     r"^(?:before|until|prior to|old|previously)\b",
+    r"\b(?:errors?|flaws?) in\b|^what .+ (?:claim|believe|say)s?$",
+    # What stands under "In mice" holds only there.
+    r"^(?:in|under|if|without) (?!(?:summary|conclusion|short|brief|general|practice|detail)\b)[^,]+$",
+    r"\bonly\b.*:$",
     r"\bto-?do\b|next[ _]step|suppose|assum|need to|want to|must (?:show|prove)",
     r"\b(?:if|that|when|where|conditions?|axioms?|propert\w+|satisf\w+):$",
 )
-SUPPOSITION = caseless(r"(?:\w+, )?(?:suppose|assume|imagine|let['’]s (?:say|assume|suppose))\b")
+# After these, the rest of the paragraph holds only in some frame.
+SUPPOSITION = caseless(
+    r"(?:\w+, )?(?:suppose|assume|imagine|let['’]s (?:say|assume|suppose))\b",
+    r"(?:in|for|before|under|many|some) [^.]*\b(?:the following(?: \w+)?|like this)\.$",
+)
 PRONOUN = re.compile(
     r"(?:It|They|This|These|He|She|Its|Their)\b(?! (?:is|was) (?:an? |not )?\w+ (?:that|to)\b)"
 )
 
+APOLOGY = caseless(r"\bi apologi[sz]e\b|\bsorry (?:about|for) (?:that|the (?:error|mistake|confusion))\b")
 ATTACK = caseless(
     r"(?:\b(?:is|are|was|were)|['’]s) (?:\w+ )?"
     + one_of("""
         wrong / incorrect / false / mistaken / flawed / invalid / untrue / unsupported / unfounded
-        misleading / overstated / spurious / numerology / (?:a|mere) coincidence / an? (?:error|mistake)
+        misleading / overstated / spurious / numerology / (?:a|mere) coincidence
+        an? (?:error|mistake|myth|misconception)
     """)
     + r"\b(?! (?:positive|negative))",
     r"(?:\bnot|n['’]t) (?:quite |actually )?(?:true|correct|right|accurate|hold|follow|justified|the case)\b",
-    r"\b(?:mistake|error) in (?:my|the previous|the earlier)\b|\bmy (?:mistake|error)\b|^correction\b",
-    r"\bi (?:retract|withdraw|misspoke|take (?:that |it )?back|stand corrected|disagree|apologi[sz]e)\b",
+    r"\b(?:mistake|error) in (?:my|the previous|the earlier)\b|\bmy (?:mistake|error)\b|^\W*correction\b",
+    APOLOGY.pattern,
+    r"\bi (?:retract|withdraw|misspoke|take (?:that |it )?back|stand corrected|disagree)\b",
     r"\b(?:incorrectly|wrongly|mistakenly) (?:said|stated|claimed)\b|\brejected\W*$",
     r"\b(?:claim|point|insight|argument) (?:\w+ )?(?:fails|confuses)\b|\b(?:count|number|figure) is off\b",
     r"\b(?:counter-?example|retract(?:ed|ion)|refuted?|no evidence)\b",
 )
+CROSSED_OUT = caseless(r"^[\s*]*[❌✗✘]|(?:[❌✗✘]|[—–(] ?\**(?:false|wrong|incorrect|myth)\W*)$")
+VERDICT = caseless(r"\W*(?:false|wrong|incorrect|not true|untrue|myth|(?:edit|correction|update): .*)\W*")
+FALSE_LABEL = caseless(r"\W*(?:\w+ ){0,2}\((?:false|wrong|incorrect)\)\W*")
+CORRECTION = caseless(r"^\W*correction\W+")
 DOUBT = caseless(r"\b(?:not|no|never|fails?|cannot|however|but)\b|n['’]t\b")
 APPROVAL = caseless(r"\b(?:is|are) (?:correct|right|sound|valid)\b|\b(?:holds up|checks out|i agree)\b")
 DENIAL = caseless(r"\b(?:myth|misconception|false|untrue|not true|wrong(?:ly)?|incorrect|mistaken(?:ly)?)\b")
@@ -151,7 +168,8 @@ BARE_VERDICT = caseless(r"\b(?:that|this|it)(?: is|['’]s| was)\b|\b(?:that|thi
 # The words of an attack that say nothing about its target.
 ARGUING = """
     right wrong false incorrect mistake error claim point statement withdraw retract apologize earlier
-    previous last said say count number figure off true correct actually sorry explorer
+    previous last said say count number figure off true correct actually sorry explorer absolutely confusion
+    oversight thank thanks catching pointing you're
 """
 BACK_MATTER = caseless(r"\b(?:references|bibliography|acknowledge?ments?|index|contents|licen[cs]e)$")
 POINTS_ELSEWHERE = caseless(

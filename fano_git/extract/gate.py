@@ -82,18 +82,19 @@ def _grounded(proposal: Proposal, source: Source) -> Proposal | str:
     supported = evidence.supported(proposal, source)
     if supported is None:
         return "no passage of the source supports it"
-    quoted = quoted_passages(supported.quote)
+    return attack_on(supported.insight, supported.quote, supported.exchanges, source) or supported
+
+
+def attack_on(insight: str, quote: str, exchanges: tuple[int, ...], source: Source) -> str | None:
+    """The objection that a claim has not heeded, if there is one."""
+    quoted = quoted_passages(quote)
     for objection in source.objections:
         targets = [normalise(target.text) for target in objection.targets] + [
             normalise(target.quote) for target in objection.targets
         ]
         hits = [any(part in target or target in part for target in targets) for part in quoted]
         # A claim that also quotes the objection or its sequel, or that denies the target, has heeded it.
-        heeded = not all(hits) and max(supported.exchanges) >= objection.attack.exchange
-        if (
-            any(hits)
-            and not heeded
-            and not disagreement(wording(supported.insight), wording(targets[0]), order=False)
-        ):
+        heeded = not all(hits) and max(exchanges, default=0) >= objection.attack.exchange
+        if any(hits) and not heeded and not disagreement(wording(insight), wording(targets[0]), order=False):
             return f'attacked in exchange {objection.attack.exchange}: "{shorten(objection.words, 200)}"'
-    return supported
+    return None

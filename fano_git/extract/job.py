@@ -1,10 +1,11 @@
 """The main job: read threads, propose insights, gate them, link them, commit."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from fano_git.core.chunk import Chunk
+from fano_git.core.chunk import DISCARD, RATING_NAMES, Chunk
 from fano_git.core.errors import FanoError, count
 from fano_git.core.links import Links
 from fano_git.core.progress import Progress
@@ -13,7 +14,7 @@ from fano_git.core.text import fingerprint
 from fano_git.core.thread import Thread
 from fano_git.extract import chunks
 from fano_git.extract.extractors import Extractor
-from fano_git.extract.gate import Gate
+from fano_git.extract.gate import Gate, attack_on
 from fano_git.extract.proposal import Dropped, Proposals
 from fano_git.extract.source import Source
 from fano_git.index.sidecar import Index
@@ -30,6 +31,7 @@ class Outcome(NamedTuple):
     chunks: int = 0
     note: str | None = None
     error: str | None = None  # the thread was left to be tried again
+    warnings: tuple[str, ...] = ()
 
 
 class Shard(NamedTuple):
@@ -88,7 +90,9 @@ class Job:
         with self.repository.transaction() as transaction:
             links = Links(self.repository.chunks().graph)
             gate = Gate(self.settings.chunking, [*self.elsewhere, *links.chunks.values()])
-            fruitful = {chunk.source_thread_id for chunk in links.chunks.values()}
+            earlier = defaultdict(list)
+            for chunk in links.chunks.values():
+                earlier[chunk.source_thread_id].append(chunk)
             new: list[Chunk] = []
             extracted = 0
             for source, proposals in proposed:
@@ -97,10 +101,11 @@ class Job:
                 if thread.exchanges_extracted != source.thread.exchanges_extracted:
                     continue  # another run has extracted it meanwhile
                 made = self._admit(source, proposals, gate, links)
-                note = None if made or thread.id in fruitful else _no_insights(source, proposals)
+                note = None if made or earlier[thread.id] else _no_insights(source, proposals)
                 if (marked := _marked(thread, source, note)) != thread:
                     transaction.write(source.thread.path, source_file.mark_extracted(text, marked))
-                self.result.threads.append(Outcome(thread.id, thread.topic, len(made), note))
+                warnings = tuple(_attacks_on(earlier[thread.id], source))
+                self.result.threads.append(Outcome(thread.id, thread.topic, len(made), note, None, warnings))
                 new += made
                 extracted += 1
             if self.settings.chunking.mode != "neutral":
@@ -133,6 +138,14 @@ class Job:
             if len(batch) == self.extractor.batch_size or size > _BATCH_CHARACTERS or entry is entries[-1]:
                 yield batch
                 batch, size = [], 0
+
+
+def _attacks_on(earlier: list[Chunk], source: Source) -> Iterator[str]:
+    """A conversation that has grown may take back what was extracted from it before."""
+    for chunk in earlier:
+        attack = chunk.quote and attack_on(chunk.insight, chunk.quote, chunk.source_exchange_indices, source)
+        if attack and chunk.rating != DISCARD:
+            yield f"{chunk.id} ({RATING_NAMES[chunk.rating]}) is {attack}"
 
 
 def _marked(thread: Thread, source: Source, note: str | None) -> Thread:

@@ -3,6 +3,7 @@
 import heapq
 from typing import NamedTuple
 
+from fano_git.core.sentences import prose
 from fano_git.core.thread import Thread
 from fano_git.core.wording import disagreement, overlap, wording
 from fano_git.extract import english
@@ -20,9 +21,12 @@ class Objection(NamedTuple):
     targets: list[Passage]
 
 
-def objections_in(thread: Thread, passages: list[Passage]) -> list[Objection]:
+def objections_in(thread: Thread, passages: list[Passage], start: int) -> list[Objection]:
     found = []
     for position, passage in enumerate(passages):
+        if passage.exchange < start:
+            continue
+        found += _marked_false(passages, position)
         critical = thread.exchanges[passage.exchange].role == "critic" and english.DOUBT.search(passage.text)
         if not (attacks := english.ATTACK.search(passage.text)) and not critical:
             continue
@@ -35,6 +39,8 @@ def objections_in(thread: Thread, passages: list[Passage]) -> list[Objection]:
                 for each in _by_meaning(words, earlier)
                 if disagreement(wording(words), wording(each.text))
             ]
+        elif english.APOLOGY.search(passage.text) and not _subject(passage.text):
+            targets = _conceded(thread.exchanges[passage.exchange].prompt[:1000], words, earlier)
         else:
             targets = _by_number(passage, earlier) or [
                 *_just_said(passage, before),
@@ -42,6 +48,29 @@ def objections_in(thread: Thread, passages: list[Passage]) -> list[Objection]:
             ]
         found += [Objection(passage, words, targets)] if targets else []
     return found
+
+
+def _marked_false(passages: list[Passage], position: int) -> list[Objection]:
+    """A cross, or a verdict beside a sentence, as in a list of claims that have been checked."""
+    passage = passages[position]
+    if english.CROSSED_OUT.search(passage.quote) and len(wording(passage.text).stems) > 2:
+        return [Objection(passage, passage.quote, [passage])]
+    if english.FALSE_LABEL.fullmatch(passage.text):
+        beside = passages[position + 1 : position + 2]
+    elif english.VERDICT.fullmatch(passage.text):
+        beside = passages[max(0, position - 1) : position]
+    else:
+        return []
+    targets = [each for each in beside if each.block == passage.block]
+    return [Objection(passage, passage.text, targets)] if targets else []
+
+
+def _conceded(prompt: str, apology: str, earlier: list[Passage]) -> list[Passage]:
+    """An apology takes back what the prompt objected to, which may be just a number in the reply before."""
+    offered = set(wording(prompt).numbers)
+    last = [each for each in earlier if offered and each.exchange == earlier[-1].exchange]
+    other_numbers = [each for each in last if set(wording(prose(each.text)).numbers) - offered]
+    return _by_meaning(f"{prompt} {apology}", earlier) or (other_numbers if len(other_numbers) == 1 else [])
 
 
 def _by_number(attack: Passage, earlier: list[Passage]) -> list[Passage]:

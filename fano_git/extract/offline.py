@@ -55,7 +55,7 @@ def _proposals(source: Source, chosen: list[tuple[list[Candidate], float]]) -> P
                 insight,
                 next(level for level, least in _CONFIDENCE.items() if score >= least),
                 opening_type(parts[0].passage.text),
-                tagger.tags(insight, parts[0].passage.heading),
+                tagger.tags(insight),
                 dependencies=(premise,) if premise else (),
                 quote=" ".join(part.passage.quote for part in parts),
                 exchanges=(parts[0].passage.exchange,),
@@ -133,11 +133,15 @@ def _asserted(passages: list[Passage]) -> Iterator[tuple[int, Passage]]:
     for position, passage in enumerate(passages):
         if english.SUPPOSITION.match(passage.text):
             supposing = passage.block
-        framed = english.NOT_ASSERTED.search(passage.heading) or english.NOT_ASSERTED.search(passage.lead_in)
+        if passage.lead_in.endswith("?"):  # lettered items are the options of a quiz
+            framed = passage.marker.isalpha()
+        else:
+            framed = bool(english.NOT_ASSERTED.search(passage.lead_in))
+        framed = framed or bool(english.NOT_ASSERTED.search(passage.heading))
         if (
             passage.whole
             and passage.block != supposing
             and not framed
-            and not english.ATTACK.search(passage.text)
+            and not english.ATTACK.search(english.CORRECTION.sub("", passage.text))
         ):
             yield position, passage

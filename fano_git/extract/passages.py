@@ -23,17 +23,17 @@ _ERROR = re.compile(
 _HEADING = re.compile(
     r"#{1,6}\s+(.*)|\*\*([^*]{1,80}[^*.])\*\*:?$|(?:\*\*)?\[([A-Z][A-Z_ ]{2,40})\](?:\*\*)?:?\s*"
 )
-_ITEM = re.compile(r"(?:[-*+•◦]|\d{1,3}[.)]|\(?[a-z]\)|\([ivx\d]+\))\s+")
+_ITEM = re.compile(r"(?:[-*+•◦]|\d{1,3}[.)]|\(?[a-zA-E]\)|\([ivx\d]+\))\s+")
 _NOT_PROSE = re.compile(r"\|.*\|.*\|$|[-*_=]{3,}$|!\[|<\/?[a-z]+[ >]|\[\^?\d+\^?\]:|(?:>|&gt;)")
 _DISPLAYED = re.compile(r"\$\$.*\$\$[.,]?|\\\[.*\\\][.,]?|\\begin\{.*\}", re.DOTALL)
 _RELATION = re.compile(r"[=<>≤≥≡≅∈⊆→]")
 _FINISHED = re.compile(r"(?:[.!?。！？:][\"'”’)*_]*|\$\$|\\\])$")
-_DECORATION = re.compile(
-    r"\s*\[\^?\d+\^?\](?!\()(?=\s*(?:[.,;\[]|$))|\s*\[\^\w+\^?\]|(?<![\w)])\*\*|\*\*(?![\w(])"
-    r"|[\U0001f300-\U0001faff✅❌⚠✨⭐]"
-)
+_DECORATION = re.compile(r"\s*\[\^\w+\^?\]|[\U0001f300-\U0001faff✅❌⚠✨⭐]")
+_CITATIONS = re.compile(r"(?P<before>[\w.]{0,40}|= ?)(?: ?\[\d+\^?\])+(?!\()(?=\s*(?:[.,;]|$))")
+_OF_PROGRAMS = re.compile(r"\w\[(?:0|[i-n])\]|`\w")
+_BOLD = re.compile(r"(?<![\w)])\*\*(?=\S)|(?<=\S)\*\*(?![\w(])|^\*\*|\*\*$")
 _LINK = re.compile(r"\[([^\[\]]*)\]\(https?://[^\s()]*(?:\([^\s()]*\))?[^\s()]*\)")
-_EMPHASIS = re.compile(r"(?<![\w*\\])([*_])(\w(?:[^*_]*[\w.)])?)\1(?![\w*])")
+_EMPHASIS = re.compile(r"(?<![\w*\\])([*_]|__(?=[^\W_]+ ))([^\W_](?:[^*_]*[^\W_]|[^*_]*[.)])?)\1(?![\w*])")
 
 
 class Passage(NamedTuple):
@@ -67,7 +67,7 @@ def of_thread(thread: Thread, start: int = 0) -> list[Passage]:
     found: list[Passage] = []
     for number, exchange in enumerate(thread.exchanges[start:], start):
         blocks = [] if is_failure(exchange) else list(_joined(_blocks(exchange.reply, not exchange.prompt)))
-        lead_in = ""
+        lead_in, of_programs = "", bool(_OF_PROGRAMS.search(exchange.reply))
         for block in blocks:
             place = Passage(
                 quote="",
@@ -80,20 +80,20 @@ def of_thread(thread: Thread, start: int = 0) -> list[Passage]:
                 lead_in=lead_in if block.marker else "",
                 whole=True,
             )
-            found += _sentences(block.text, place)
+            found += _sentences(block.text, place, of_programs)
             if not block.marker:
-                lead_in = found[-1].text if found[-1].text.endswith(":") else ""
+                lead_in = found[-1].text if found[-1].text.endswith((":", "?")) else ""
         # A reply, unlike a note or a list, ends with a full stop unless it was cut off.
         if blocks and exchange.prompt and not found[-1].marker and not _FINISHED.search(found[-1].text):
             found[-1] = found[-1]._replace(whole=False)
     return found
 
 
-def _sentences(text: str, place: Passage) -> Iterator[Passage]:
+def _sentences(text: str, place: Passage, of_programs: bool) -> Iterator[Passage]:
     for position, (begin, end) in enumerate(sentences.spans(text.replace("\n", " "))):
         quote = text[begin:end]
         yield place._replace(
-            quote=one_line(quote), text=_plain(quote), first=not position, whole=not _torn(quote)
+            quote=one_line(quote), text=_plain(quote, of_programs), first=not position, whole=not _torn(quote)
         )
 
 
@@ -158,11 +158,21 @@ def _torn(quote: str) -> bool:
     return scrap or (len(lines) > 1 and bool(re.search("[\u200b\U0001d400-\U0001d7ff]", quote)))
 
 
-def _plain(quote: str) -> str:
+def _plain(quote: str, of_programs: bool) -> str:
+    def uncited(marks: re.Match[str]) -> str:
+        """A search engine's `cells[1]` looks just like a program's `argv[1]`."""
+        before = marks["before"]
+        attached = before[-1:].isalnum() and marks[0][len(before)] == "["
+        is_name = of_programs or "[0]" in marks[0] or re.fullmatch(r"[^\W\d]\w?|.*[._]\D+", before)
+        return marks[0] if before.startswith("=") or (attached and is_name) else before
+
+    def unadorned(part: str) -> str:
+        part = _CITATIONS.sub(uncited, _DECORATION.sub("", part))
+        return _EMPHASIS.sub(r"\2", part if unpacks else _BOLD.sub("", part))
+
     text = one_line(INVISIBLE.sub("", quote))
     if re.search(r"[*_\[\U0001f300-\U0001faff✅❌⚠✨⭐]", text):
+        unpacks = text.count("**") == 1 and re.search(r"[ (]\*\*[a-z_]+[\W]*$|\*\*kw", text)
         text = re.sub(rf"(?<=[.!?])(?:\s*\(?{_LINK.pattern}\)?)+$|\s*\({_LINK.pattern}\)", "", text)
-        text = sentences.outside_formulas(
-            _LINK.sub(r"\1", text), lambda part: _EMPHASIS.sub(r"\2", _DECORATION.sub("", part))
-        )
+        text = sentences.outside_formulas(_LINK.sub(r"\1", text), unadorned)
     return re.sub(r" (?=[.,;](?: |$))", "", one_line(text))

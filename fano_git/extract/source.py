@@ -26,4 +26,6 @@ class Source:
 
     @cached_property
     def objections(self) -> list[Objection]:
-        return objections_in(self.thread, self.passages)
+        """Those of the new exchanges, which may be aimed at the old."""
+        whole = of_thread(self.thread) if self.start else self.passages
+        return objections_in(self.thread, whole, self.start)

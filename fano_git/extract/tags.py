@@ -27,17 +27,16 @@ _NOT_TERMS = (
 )
 _AFTER_A_VERB = word_set("a an the their its every each no exactly")
 _LEAST_RARITY = 3.5
-_NAME_RARITY = 7.5
 
 
 class Tagger:
     def __init__(self, topic: str, sentences: Iterable[str]) -> None:
         self._uses = Counter(_key(term) for text in (topic, topic, *sentences) for term in _terms(text))
 
-    def tags(self, insight: str, heading: str) -> tuple[str, ...]:
-        # A name as a heading, such as "Redis", says what the sentences below it are about.
-        named = heading.isalpha() and heading.istitle() and rarity(heading.lower()) >= _NAME_RARITY
-        chosen, used = ([tag(heading)], set(_key((heading,)))) if named else ([], set())
+    def tags(self, insight: str) -> tuple[str, ...]:
+        """From the claim's own words alone: tags are published, and the rest of a thread is private."""
+        chosen: list[str] = []
+        used: set[str] = set()
         weights = {term: self._weight(term) for term in _terms(insight)}
         for term in sorted(weights, key=lambda term: -weights[term]):
             if (

@@ -32,6 +32,7 @@ class Proposed:
     unpushed: int = 0  # threads that wait in this clone and are not on the remote
     skipped: list[Skipped] = field(default_factory=list)
     failures: list[Outcome] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
 class Proposer:
@@ -108,6 +109,7 @@ class Proposer:
             result = job.run(taken, self._progress)
             failed = {outcome.id: outcome for outcome in result.threads if outcome.error}
             self._result.failures += failed.values()
+            self._result.warnings += [each for outcome in result.threads for each in outcome.warnings]
             done += [entry for entry in taken if entry.id not in failed]
             chunks += result.chunks
         if done:
