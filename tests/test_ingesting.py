@@ -8,6 +8,7 @@ from support.notes import BREAD, POINTS, STARS, TAXES, TREES, ingest, places, pr
 from support.pdf import pdf
 from support.terminal import spawn
 
+from fano_git.api import Knowledge
 from fano_git.core.document import sha256
 
 KEY = "sk-" + "aB3" * 12
@@ -79,6 +80,116 @@ def test_an_unrelated_file_at_the_same_path_supersedes_nothing(repo):
     for title in ("Cats", "Taxes"):
         ingest(repo, download=f"# {title}\n\n" + " ".join(f"{title}{n}" for n in range(200)))
     assert repo.json("status")["documents"] == 2
+
+
+def words(prefix, number=200):
+    return " ".join(f"{prefix}{n}" for n in range(number))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "documents"),
+    [
+        (words("cat"), words("tax"), 2),
+        (f"# Cats\n\n{words('cat')} {words('the', 30)}", f"# Tax\n\n{words('tax')} {words('the', 30)}", 2),
+        (f"# Draft\n\n{words('cat')}", f"# Cats\n\n{words('cat', 2000)}", 1),
+    ],
+    ids=["untitled", "one field", "grown and retitled"],
+)
+def test_a_file_at_the_same_path_is_a_version_only_if_it_keeps_the_wording(repo, first, second, documents):
+    ingest(repo, download=first)
+    ingest(repo, download=second)
+    assert repo.json("status")["documents"] == documents
+
+
+def test_a_namesake_from_another_folder_is_no_version(repo):
+    for number, client in enumerate(["acme", "globex"]):
+        repo.fano(
+            "ingest", repo.outside(f"{number}/{client}/deal.md", f"{prose('deal')} {client}").parents[1]
+        )
+    assert sorted(places(repo)) == ["acme/deal.md", "globex/deal.md"]
+
+
+def test_new_labels_of_a_source_are_taken_and_a_persons_own_are_kept(repo):
+    document = ingest(repo, a=f"---\ntags: old\n---\n{BREAD}")["a"]
+    assert ingest(repo, a=f"---\ntags: new\n---\n{BREAD}") == {"a": document}
+    path = stored(repo, document)
+    assert "tags: [new]" in repo.read(path) and "supersedes" not in repo.read(path)
+    repo.write(
+        path, repo.read(path).replace("title: Sour", "title: My sour").replace("gist: ", "gist: Mine. ")
+    )
+    repo.commit()
+    ingest(repo, a=f"{BREAD}\nMore.")
+    assert all(part in repo.read(path) for part in ("title: My sourdough", "gist: Mine. ", "More."))
+
+
+def test_a_source_is_known_in_a_clone_after_its_document_was_edited(repo):
+    path = stored(repo, ingest(repo, "--editable", bread=BREAD)["bread"])
+    repo.write(path, repo.read(path) + "More.\n")
+    repo.commit()
+    (repo.root / ".git/fano/origins.json").unlink()
+    ingest(repo, bread=BREAD)
+    assert repo.json("status")["documents"] == 1
+
+
+def test_extracting_a_changed_source_extracts_its_new_version(repo):
+    document = ingest(repo, stars=STARS)["stars"]
+    repo.fano("extract", document)
+    [chunk] = repo.json("extract", repo.outside("notes/stars.md", f"{STARS}\n{POINTS}"))["chunks"]
+    assert (chunk["insight"], chunk["source_thread_id"], repo.json("list", "--threads")) == (
+        POINTS,
+        document,
+        [],
+    )
+
+
+def test_a_version_that_is_merged_with_an_extraction_of_the_last_still_waits(repo):
+    text = f"{STARS}\n\n## One\n\n{prose('star', 40)}\n\n## Two\n\nSo."
+    document = ingest(repo, "--editable", stars=text)["stars"]
+    repo.git("switch", "--quiet", "--create", "extracted")
+    repo.fano("extract", document)
+    repo.git("switch", "--quiet", "-")
+    ingest(repo, stars=f"{text}\n\n{POINTS}")
+    repo.git("merge", "--quiet", "--no-edit", "extracted")
+    assert Knowledge(repo.root).source(document).waiting
+
+
+def test_a_web_page_keeps_its_tall_cells_questions_and_folded_text(repo):
+    table = "<table><tr><th>Drug<th>Dose<tr><td rowspan=2>A<td>5<tr><td>10</table>"
+    page = (
+        f"<title>T</title><main>Hi</main><main>{table}<h3><button>Safe?</button></h3><p hidden=until-found>No"
+    )
+    repo.fano("ingest", repo.outside("page.html", page))
+    assert text_of(repo, "T").endswith("| A | 5 |\n| A | 10 |\n\n### Safe?\n\nNo")
+
+
+def test_a_pdf_keeps_exponents_real_hyphens_and_headings_that_count(repo):
+    pages = [[f"Problem {n}", *(f"Line {m} of part {chr(65 + n)}." for m in "abcdef")] for n in range(1, 5)]
+    pages[1][2:2] = [
+        "It has 10^6 real-world cells, in a real-",
+        "world and care-",
+        "ful Monte-",
+        "Carlo trial.",
+    ]
+    repo.fano("ingest", repo.outside("paper.pdf", pdf(pages)))
+    text = text_of(repo, "paper.pdf")
+    assert "10⁶ real-world cells, in a real-world and careful Monte-Carlo trial." in text.replace("\n", " ")
+    assert text.count("Problem ") == 4
+
+
+def test_a_stamped_scan_is_refused_and_scanned_pages_are_named(repo):
+    stamp = ["Downloaded from the library"]
+    scan = repo.outside("scan.pdf", pdf([stamp] * 3, pictures=[1, 2, 3]))
+    assert "is scanned" in repo.fano("ingest", scan, status=1).err
+    [paper] = repo.json("ingest", repo.outside("paper.pdf", pdf([*PAPER, stamp], pictures=[3])))["documents"]
+    assert paper["warnings"] == ["has pages that are pictures, whose words are not read: 3"]
+
+
+def test_a_daily_note_is_titled_by_its_name_and_not_by_its_first_section(repo):
+    note = repo.outside(
+        "2024-01-02.md", "## Tasks\n\nRead about the [[fano|Fano plane]] today.\n\n## Ideas\n\nNone."
+    )
+    [top] = repo.json("browse", repo.json("ingest", note)["documents"][0]["id"])
+    assert (top["title"], top["gist"]) == ("2024-01-02", "Read about the Fano plane today.")
 
 
 def test_an_old_copy_does_not_undo_later_versions_but_an_edit_back_does(repo):
@@ -177,6 +288,7 @@ def test_each_bad_file_is_named_with_its_cause_and_the_rest_go_in(repo):
         "encrypted.pdf": pdf(PAPER, encrypted=True),
         "broken.pdf": pdf(PAPER)[:60],
         "UTF-8.txt": "café".encode("latin-1"),
+        "docx.docx": b"PK\x03\x04",
         "deeply.html": b"<div>" * 5000 + b"a",
     }
     paths = [repo.outside(name, content) for name, content in files.items()]

@@ -104,6 +104,22 @@ def test_numbered_sections_are_told_from_a_list_inside_one():
     assert [title for _, title in titles(text)] == ["1 Scope", "2 Method", "3 Results"]
 
 
+def test_contents_footnotes_and_listings_are_no_sections():
+    body, note = prose("plane"), "3 One caveat is that\nit runs on."
+    sections = f"1. Scope\n\n{body}\n\n{note}\n\n2. Method\n\n{body}"
+    text = f"Contents\n\n1. Scope\n\nand\n\n2. Method\n\n{sections}"
+    assert [title for _, title in titles(text)] == ["Opening", "1. Scope", "2. Method"]
+    listing = "-----\ngit bisect old\n\n# return control\n-----"
+    text = f"-----\nFirst\n-----\n\n{body}\n\n{listing}\n\nSecond\n------\n\n{body}"
+    assert [title for _, title in titles(text)] == ["First", "Second"]
+
+
+def test_latex_is_cut_at_its_sections():
+    body = prose("plane")
+    text = f"\\title{{Planes}}\n\n\\section{{One}}\n{body}\n\n# a comment\n\\section*[2]{{Two}}\n{body}"
+    assert (stated_title(text), titles(text)) == ("Planes", [(1, "Opening"), (1, "One"), (1, "Two")])
+
+
 def test_an_underline_is_no_fence_and_a_fence_may_open_in_a_list():
     body = prose("plane")
     text = f"First\n~~~~~\n\n{body}\n\n- ```sh\n  # no\n  ```\n\n<pre>\n# nor\n</pre>\n\n"

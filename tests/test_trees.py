@@ -164,6 +164,25 @@ def test_a_near_duplicate_that_differs_at_all_or_is_cited_is_not_pruned(repo):
     assert (len(audit["issues"]), rules(audit), audit["plan"]) == (2, ["near-duplicate"], [])
 
 
+def test_indentation_and_exponents_are_more_than_layout(repo):
+    text = prose("plane")
+    ingest(
+        repo, a=f"{text}\n\nfor x in y:\n    go()\n    stop()", b=f"{text}\n\nfor x in y:\n    go()\nstop()"
+    )
+    ingest(repo, c=f"{STARS} 10⁶", d=f"{STARS} 106")
+    audit = repo.json("audit")
+    assert (len(audit["issues"]), audit["plan"]) == (2, [])
+
+
+def test_of_two_copies_the_one_that_was_filed_stays_and_a_folder_is_found_by_its_titles(repo):
+    ids = ingest(repo, a=f"{BREAD} {TAXES}".replace("\n ", "\n"), b=f"{BREAD}\n\n{TAXES}")
+    for name, folder in (("a", "Old notes/Food"), ("b", "documents/inbox")):
+        repo.fano("move", ids[name], folder, "--create")
+    assert repo.json("browse", "old notes/food")[0]["title"] == "Food"
+    repo.fano("audit", "--apply")
+    assert list(places(repo)) == ["a.md"]
+
+
 def test_notes_in_a_readme_and_pictures_survive_an_audit_and_a_reset(library):
     top = "knowledge/trees/library"
     files = {f"{top}/essay/README.md": "An essay.\n", f"{top}/baking/img/loaf.png": "picture"}

@@ -65,8 +65,8 @@ class Extracting(Base):
         if (redo or reply is not None) and not thread:
             raise FanoError("name the thread to extract.")
         job = self._job(self._repository, reply=reply, offline=offline)
-        files, documents, pdfs = sort_out(map(Path, paths), self._repository)
-        ingested, skipped = self._ingest_pdfs(pdfs, offline) if pdfs else ([], [])
+        files, documents, to_ingest = sort_out(map(Path, paths), self._repository)
+        ingested, skipped = self._ingest_sources(to_ingest, offline) if to_ingest else ([], [])
         takes_threads = bool(files) or not (paths or thread)
         imported = self.import_(files, match=match, since=since) if takes_threads else Import()
         imported.skipped += skipped
@@ -138,7 +138,7 @@ class Extracting(Base):
         )
         return raw_inputs.ideas(text, extractor)
 
-    def _ingest_pdfs(self, paths: list[Path], offline: bool) -> tuple[list[str], list[Skipped]]:
+    def _ingest_sources(self, paths: list[Path], offline: bool) -> tuple[list[str], list[Skipped]]:
         """The ids of the documents that they are now, and what could not be read."""
         from fano_git.trees.ingesting import Destination
 

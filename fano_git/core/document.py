@@ -31,7 +31,7 @@ class Document(NamedTuple):
     supersedes: str | None = None  # the SHA-256 of the version before
     edit_mode: str = "readonly"
     tags: tuple[str, ...] = ()
-    chunks_extracted: bool = False
+    extracted_as: str = ""  # the stamp of the text that claims were extracted from
     fragments: tuple[Fragment, ...] = ()  # none if it is in one piece
     edited: bool = False  # the text no longer has that SHA-256
     text: str = ""  # left out of listings
@@ -40,6 +40,10 @@ class Document(NamedTuple):
     @property
     def folder(self) -> str:
         return folder_of(self.path)
+
+    @property
+    def stamp(self) -> str:
+        return sha256(self.text)[:12]
 
     def parts(self) -> list[tuple[Fragment, str]]:
         fragments = self.fragments or (Fragment(0, self.title),)
@@ -50,10 +54,8 @@ class Document(NamedTuple):
         """What extraction reads: exchange N is page N, or where there are no pages, fragment N."""
         texts = _by_page(self.text) if PAGE.match(self.text) else [text for _, text in self.parts()]
         thread = Thread(self.id, self.title, tuple(Exchange("", text) for text in texts), path=self.path)
-        return thread._replace(
-            chunks_extracted=self.chunks_extracted,
-            exchanges_extracted=thread.answered if self.chunks_extracted else 0,
-        )
+        done = self.extracted_as == self.stamp
+        return thread._replace(chunks_extracted=done, exchanges_extracted=thread.answered if done else 0)
 
 
 class Folder(NamedTuple):

@@ -19,12 +19,20 @@ _HEADING = re.compile(
     r"|(?:\A|(?<=\n\n))(?:[=*#-]{3,}\n)?(?P<underlined> ?\w.{0,200})\n(?P<line>[=~^*#-])(?P=line){2,}[ \t]*$",
     re.MULTILINE,
 )
-_RULE = re.compile(r"(?<=\n\n)([-*_])(?: ?\1){2,}[ \t]*$", re.MULTILINE)
-_NUMBERED = re.compile(
-    r"(?:\A|(?<=\n\n)|(?<=-->\n)) {0,3}(?P<number>\d{1,2}(?:\.\d{1,2})*\.?|[A-Z]\.|[IVX]{1,5}\.)[ \t]+"
-    r"[A-Z](?:[^\n]{1,80}(?<![.,;:\d])$(?!\n *\d+[.)] )|[^\n.]{1,60}\.(?=\n\n(?! *\d+\. )))",
+_LATEX_LEVELS = ("chapter", "section", "subsection", "subsubsection")
+_LATEX = re.compile(
+    rf"^ *\\({'|'.join(_LATEX_LEVELS)})\*?(?:\[[^\]\n]*\])?\{{((?:[^{{}}\n]|\{{[^{{}}\n]*\}})++)\}}",
     re.MULTILINE,
 )
+_RULE = re.compile(r"(?<=\n\n)([-*_])(?: ?\1){2,}[ \t]*$", re.MULTILINE)
+_NUMBERED = re.compile(
+    r"(?:\A|(?<=\n\n)|(?<=-->\n)) {0,3}(?:Chapter )?"
+    r"(?P<number>\d{1,2}(?:\.\d{1,2})*\.?|[A-Z]\.|[IVX]{1,5}\.)[ \t]+"
+    r"(?P<title>[A-Z](?:[^\n]{1,80}(?<![.,;:\d])$(?!\n *\d+[.)] )|[^\n.]{1,60}\.(?=\n\n(?! *\d+\. )))"
+    r"|(?<=\.\d\. )[a-z/][^\n]{1,80}(?<![.,;:\d])(?=\n\n))",
+    re.MULTILINE,
+)
+_RUNS_ON = re.compile(r"\n *[a-z](?!(?:.+\n){0,2}.*\?$)", re.MULTILINE)  # as a heading does only to ask
 _PARAGRAPH = re.compile(r"(?<=\n\n)(?=\S)")
 _BARE = re.compile(r"(?:\s|<!-- page \d+ -->|#.*\n)*+")
 
@@ -112,6 +120,11 @@ def _relief(breaks: list[int], start: int, end: int) -> Iterator[int]:
 
 
 def _headings(text: str, visible: str) -> Iterator[_Cut]:
+    if sections := list(_LATEX.finditer(visible)):
+        yield from (
+            _Cut(each.start(), _LATEX_LEVELS.index(each[1]), heading_text(each[2])) for each in sections
+        )
+        return
     styles: dict[str, int] = {"=": 1, "-": 2}
     for match in _HEADING.finditer(visible):
         rank = len(match["marks"] or "") or styles.setdefault(match["line"], len(styles) + 1)
@@ -126,11 +139,14 @@ def _rules(visible: str) -> Iterator[_Cut]:
 def _numbered(text: str, visible: str) -> Iterator[_Cut]:
     """Sections count upwards. The items of a list inside one start again, and are passed over."""
     reached: list[int] = []
-    for match in _NUMBERED.finditer(visible):
+    # A table of contents has the same lines, earlier.
+    last = {(each["number"].rstrip("."), each["title"][:20]): each for each in _NUMBERED.finditer(visible)}
+    for match in sorted(last.values(), key=re.Match.start):
         label = match["number"].rstrip(".")
         if label[0].isdigit():
             number = list(map(int, label.split(".")))
-            if number <= reached or (reached and number[0] > reached[0] + 3):
+            is_a_note = len(number) == 1 and _RUNS_ON.match(visible, match.end())
+            if is_a_note or number <= reached or (reached and number[0] > reached[0] + 3):
                 continue
             rank, reached = 1 + len(number), number
         else:

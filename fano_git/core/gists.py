@@ -13,19 +13,23 @@ _LOOKED_AT = 30_000
 _TITLE = re.compile(
     r"(?:\s|\0|<!--.*-->|\[?!\[.*|\.\. .*|[=*#]{3,}$)*+(?:#{1,2} +(.+)|(.+)\n[=*#]{3,}$)", re.MULTILINE
 )
+_LATEX_TITLE = re.compile(r"^\\title\{([^{}\\]{1,300})\}", re.MULTILINE)
 _NOT_PROSE = re.compile(
     r"^(?:#{1,6} .*|<!--.*-->|.*\n[=~^-]{3,}|[ \t]*(?:\||\[?!\[|\.\. |:\w+:).*)$|\0+", re.MULTILINE
 )
 _SMALL_PRINT = re.compile(
     r"copyright|©|public licen[cs]e|licensed under|permission is|warranty|rights reserved|free software"
-    r"|\. \. |\.{5}|translations? of this|copies of this",
+    r"|\. \. |\.{5}|translations? of this|copies of this|\w@\w+\.\w",
     re.IGNORECASE,
 )
 _ABSTRACT = re.compile(r"^[#* ]*(?:abstract|summary)(?:[*.:—]+|[ \t]*$)", re.IGNORECASE | re.MULTILINE)
 
 
 def stated_title(text: str) -> str:
-    title = _TITLE.match(masked(text[:_LOOKED_AT]))
+    visible = masked(text[:_LOOKED_AT])
+    title = _LATEX_TITLE.search(visible) or _TITLE.match(visible)
+    if title and visible.startswith("## ", title.start(1) - 3) and "\n## " in visible[title.end() :]:
+        return ""  # the first of several sections
     return heading_text(text[slice(*title.span(title.lastindex or 0))], TITLE_CHARACTERS) if title else ""
 
 

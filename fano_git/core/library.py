@@ -44,6 +44,7 @@ class Library:
             lambda node: node.path.casefold().endswith(f"/{name.casefold()}"),
             lambda node: f"/{getattr(node, 'source', '')}".endswith(f"/{name}"),
             lambda node: node.title.casefold() == name.casefold(),
+            lambda node: isinstance(node, Folder) and self._titled(node.path).endswith(f"/{name.casefold()}"),
         )
         for test in tests if name else ():
             if len(found := list(filter(test, nodes))) > 1:
@@ -53,3 +54,11 @@ class Library:
                 return found[0]
         hint = "`fano browse` shows them"
         return self.documents[complete_id(name, self.documents, "doc_", "document or folder", hint)]
+
+    def _titled(self, path: str) -> str:
+        """A folder's path, spelt with titles."""
+        return (
+            f"{self._titled(parent(path))}/{self.folders[path].title.casefold()}"
+            if path in self.folders
+            else ""
+        )

@@ -6,13 +6,17 @@ from collections.abc import Iterator
 _FENCE = re.compile(r"^[ \t]*(?:[-*+] +|\d{1,3}[.)] +)?(`{3,}+(?![^\n]*`)|~{3,})([^\n]*)$", re.MULTILINE)
 _DISPLAYED = re.compile(
     r"`\$\$`|(?i:<pre\b(?:(?!</?pre\b)[^\0]){1,50000}+</pre>)"
+    # AsciiDoc's listing, which is not reStructuredText's heading between two rules.
+    r"|(?<=\n\n)(?P<rule>-{4,})\n(?! ?[A-Z].*\n(?P=rule)\n|\n)"
+    r"(?:(?!(?P=rule)\n).*+\n){1,200}+(?P=rule)(?=\n|\Z)"
     r"|<!--(?! page \d)(?:(?!<!--|-->)[^\0]){1,20000}+-->"
     r"|\$\$[^$\0]{1,20000}+\$\$|\\\[(?:(?!\\[\[\]])[^\0]){1,20000}+\\\]"
-    r"|\\begin\{((?:equation|align|gather|multline|eqnarray|verbatim|lstlisting)\*?)\}"
-    r"(?:(?!\\(?:begin|end)\{\1\})[^\0]){1,20000}+\\end\{\1\}"
+    r"|\\begin\{(?P<name>(?:equation|align|gather|multline|eqnarray|verbatim|lstlisting)\*?)\}"
+    r"(?:(?!\\(?:begin|end)\{(?P=name)\})[^\0]){1,20000}+\\end\{(?P=name)\}"
 )
+WIKI_LINK = re.compile(r"(?<![\w\]])\[\[(?=[^\W\d])(?:[^\[\]|\n]*\|)?([^\[\]\n]+)\]\]")
 _MARKUP = re.compile(
-    r"!\[\[[^\[\]\n]*\]\]|\[\[(?![\d\s,.-]+\]\])(?:[^\[\]|\n]*\|)?([^\[\]\n]+)\]\]|!?\[([^\[\]]*)\]\([^()\s]*\)|\*\*|`"
+    rf"!\[\[[^\[\]\n]*\]\]|{WIKI_LINK.pattern}|!?\[([^\[\]]*)\]\([^()\s]*\)|\*\*|`"
     r"|</?(?:[abip]|br|div|em|span|strong|code|kbd)\b[^<>]{0,300}>|^\s*(?:>|[-*+] )",
     re.MULTILINE,
 )

@@ -171,6 +171,7 @@ ARGUING = """
     previous last said say count number figure off true correct actually sorry explorer absolutely confusion
     oversight thank thanks catching pointing you're
 """
+REFERENCES = re.compile(r"(?:References|REFERENCES|Bibliography)(?:$| [A-Z\[])")
 BACK_MATTER = caseless(r"\b(?:references|bibliography|acknowledge?ments?|index|contents|licen[cs]e)$")
 POINTS_ELSEWHERE = caseless(
     r"\b(?:fig(?:ure|\.)|table|section|chapter|appendix|page|formula|equation) \(?[\dA-Z]\b"

@@ -83,7 +83,7 @@ def candidates(thread: Thread, passages: list[Passage]) -> Iterator[Candidate]:
     """The sentences that are asserted, unhedged, and understood without the rest of the thread."""
     mathematical = any(symbols.is_mathematical(f"{each.prompt} {each.reply}") for each in thread.exchanges)
     previous = None
-    for position, passage in _asserted(passages):
+    for position, passage in _asserted(_before_references(passages) if thread.is_document else passages):
         if thread.is_document and not _is_running_prose(passage):
             continue
         label, text = standalone.lifted(passage.text)
@@ -104,6 +104,13 @@ def candidates(thread: Thread, passages: list[Passage]) -> Iterator[Candidate]:
             least = LEAST_ELSEWHERE if in_note or mathematical else LEAST_IN_CHAT
             yield Candidate(passage, insight, bool(pronoun) and not label, least)
             previous = position
+
+
+def _before_references(passages: list[Passage]) -> list[Passage]:
+    """In a PDF with no outline, their heading is just a line, and they run on over pages."""
+    later = range(len(passages) // 2, len(passages))
+    end = next((n for n in later if passages[n].first and english.REFERENCES.match(passages[n].text)), None)
+    return passages[:end]
 
 
 def _is_running_prose(passage: Passage) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fano_git.core import sentences
-from fano_git.core.markdown import blank_code
+from fano_git.core.markdown import WIKI_LINK, blank_code
 from fano_git.core.text import INVISIBLE, one_line
 from fano_git.core.thread import Exchange, Thread
 from fano_git.core.wording import FUNCTION_WORDS
@@ -167,7 +167,7 @@ def _plain(quote: str, of_programs: bool) -> str:
         return marks[0] if before.startswith("=") or (attached and is_name) else before
 
     def unadorned(part: str) -> str:
-        part = _CITATIONS.sub(uncited, _DECORATION.sub("", part))
+        part = _CITATIONS.sub(uncited, _DECORATION.sub("", WIKI_LINK.sub(r"\1", part)))
         return _EMPHASIS.sub(r"\2", part if unpacks else _BOLD.sub("", part))
 
     text = one_line(INVISIBLE.sub("", quote))

@@ -24,6 +24,7 @@ _MARKDOWN = {"markdown", "mdx", "myst"}
 _PROSE = {"plain-text", "rst", "asciidoc", "tex", "org"}
 # Data is taken only when it is named: a folder of notes may also hold an export, or a key.
 _DATA = {"json", "jsonl", "csv", "tsv", "svg", "pem", "xml", "dotenv", "ini"}
+_PACKED = {".docx", ".odt", ".pptx", ".xlsx", ".epub"}
 _OTHER_SUFFIXES = {
     ".htm": "html",
     ".xhtml": "html",
@@ -39,6 +40,7 @@ class Content(NamedTuple):
     text: str
     title: str = ""  # if the source states one
     tags: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
 
 
 class Empty(FanoError):
@@ -59,10 +61,16 @@ def read(path: Path) -> Content:
     if is_pdf(path):
         from fano_git.readers import pdf
 
-        title, pages = pdf.read(path)
-        found = Content(paged(pages), title)
+        title, pages, scanned = pdf.read(path)
+        listed = shorten(", ".join(map(str, scanned)), 60)
+        warnings = (f"has pages that are pictures, whose words are not read: {listed}",) if scanned else ()
+        found = Content(paged(pages), title, warnings=warnings)
     elif "html" in kinds:
         found = Content(*html.page(path.read_bytes()))
+    elif "binary" in kinds or path.suffix.lower() in _PACKED:
+        raise FanoError(
+            f"fano does not read {path.suffix} files. Unpack it, or save it as PDF, HTML or text."
+        )
     else:
         found = _text(files.decode(path.read_bytes()), kinds)
     text = document_file.content(sanitised(COLOUR_CODE.sub("", found.text)))
@@ -71,7 +79,7 @@ def read(path: Path) -> Content:
     if len(text) > MAX_TEXT_BYTES:
         raise FanoError(f"a document is limited to {MAX_TEXT_BYTES:,} characters. Split it.")
     title = shorten(sanitised(found.title), TITLE_CHARACTERS) or stated_title(text)
-    return Content(text, title, tuple(sanitised(tag) for tag in found.tags[:50]))
+    return Content(text, title, tuple(sanitised(tag) for tag in found.tags[:50]), found.warnings)
 
 
 def is_pdf(path: Path) -> bool:

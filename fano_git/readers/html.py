@@ -5,12 +5,16 @@ import warnings
 from typing import TYPE_CHECKING, Any
 
 from fano_git.core.errors import FanoError
+from fano_git.core.text import shorten
 
 if TYPE_CHECKING:
-    from bs4 import BeautifulSoup
+    from bs4 import BeautifulSoup, Tag
 
+_MOST_REPEATED = 100_000
+_MAIN = "main, [role=main]"
 _FURNITURE = (
-    "head, title, script, style, noscript, template, svg, nav, button, [hidden], [role=navigation], "
+    "title, script, style, noscript, template, svg, nav, [role=navigation], "
+    "button:not(:is(h1, h2, h3, h4, h5, h6, dt) *), [hidden]:not([hidden=until-found]), "
     "body > header, body > footer, a.headerlink"
 )
 
@@ -46,8 +50,9 @@ def page(data: bytes) -> tuple[str, str]:
             # Any other link leads nowhere from here, or names a place on the user's machine.
             for link in soup.select("a:not([href^=http])"):
                 link.attrs.clear()
-            main = soup.select_one("main, [role=main]") or soup
-            text = to_markdown(str(main), sup_symbol="<sup>", sub_symbol="<sub>")
+            _repeat_tall_cells(soup)
+            main = soup.select(f":is({_MAIN}):not(:is({_MAIN}) *)") or [soup]
+            text = to_markdown("\n".join(map(str, main)), sup_symbol="<sup>", sub_symbol="<sub>")
             return text.replace("\r\n", "\n"), title
     except (RecursionError, ParserRejectedMarkup):
         raise FanoError("this HTML is broken, or nests too deeply to read. Save the page as text.") from None
@@ -61,3 +66,31 @@ def _spell_out_formulas(soup: "BeautifulSoup") -> None:
         formula.replace_with(f"${str(tex).strip()}$" if tex else str(formula))
     for picture in soup.select("img[alt]"):
         picture.replace_with(str(picture["alt"]))
+
+
+def _repeat_tall_cells(soup: "BeautifulSoup") -> None:
+    """Markdown has no cell of several rows, and without one the cells beside it would change columns."""
+    repeated = 0
+    for table in soup.select("table:has([rowspan])"):
+        tall: dict[int, tuple[str, int, int]] = {}  # by column: its words, its width and its last row
+        rows = (each for each in table.select("tr") if each.find_parent("table") is table)
+        for number, row in enumerate(rows):
+            column = 0
+            for cell in row.find_all(["td", "th"], recursive=False):
+                while column in tall and tall[column][2] >= number:
+                    words, width, _ = tall[column]
+                    cell.insert_before(soup.new_tag("td", string=words, colspan=str(width)))
+                    column, repeated = column + width, repeated + 1
+                if repeated > _MOST_REPEATED:
+                    raise FanoError(
+                        f"a page's tables are limited to {_MOST_REPEATED:,} merged cells. Split it."
+                    )
+                width, height = _span(cell, "colspan"), _span(cell, "rowspan")
+                if height > 1:
+                    tall[column] = shorten(cell.get_text(), 200), width, number + height - 1
+                column += width
+
+
+def _span(cell: "Tag", attribute: str) -> int:
+    stated = str(cell.get(attribute, ""))
+    return max(1, int(stated)) if re.fullmatch(r"\d{1,4}", stated) else 1

@@ -27,6 +27,15 @@ _TYPEWRITER = re.compile(
     rb"(?i:mono(?!type)|courier|consol|typewriter|menlo)|NimbusMon|(?:CM|SF|tx|t1x)S?L?(?:TT|tt)"
 )
 _LEADER = re.compile(r"(.*?\S) ?(?:\. ?){4,}+ ?(\w[\w ,–-]{0,30})")
+_COUNTED_HEADING = re.compile(
+    r"(?:problem|exercise|question|task|step|slide|lecture|lesson|chapter|section|figure|table|week|day) \d+"
+    r"|(?:\D+ )?(?:19|20)\d\d(?: \D+)?",
+    re.IGNORECASE,
+)
+_BROKEN = re.compile(r"(?<!\w)(\w*+)\ufffe(?=(\w*))")
+_MAY_BE_RAISED = re.compile(r"(?<=[\w)])[-−]?\d+")
+_RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
+_STAMP_LINES = 4
 _HEADROOM = 1.35  # the gap between paragraphs, over that between lines
 
 
@@ -38,23 +47,28 @@ class Line(NamedTuple):
     level: int = 0  # as a heading
 
 
-def read(path: Path) -> tuple[str, list[str]]:
-    """The title, if it has one, and the text of each page."""
+def read(path: Path) -> tuple[str, list[str], list[int]]:
+    """The title, if it has one, the text of each page, and the numbers of the pages that are pictures."""
     logging.getLogger("pypdfium2").setLevel(logging.ERROR)
     try:
         with pypdfium2.PdfDocument(path) as pdf:
             if len(pdf) > MAX_PAGES:
                 raise FanoError(f"a PDF is limited to {MAX_PAGES:,} pages. Split it.")
             pages = [list(_lines(pdf, number)) for number in range(len(pdf))]
+            # A library's stamp on each page does not make a scan text.
+            scanned = [
+                n + 1 for n, page in enumerate(pages) if len(page) <= _STAMP_LINES and _is_picture(pdf, n)
+            ]
             title = one_line(pdf.get_metadata_value("Title"))
             headings = list(_outline(pdf))
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
             raise FanoError("this PDF is encrypted. Save a copy without its password.") from None
         raise FanoError("this is no PDF, or it is broken or cut short. Get a new copy.") from None
-    with_text = sum(any(len(line.text) > 8 for line in page) for page in pages)
-    if 4 * with_text < max(1, len(pages)):
+    with_text = {n for n, page in enumerate(pages, 1) if any(len(line.text) > 8 for line in page)}
+    if 4 * len(with_text.difference(scanned)) < max(1, len(pages)):
         raise FanoError("this PDF is scanned: its pages are pictures with no text. Run OCR on it first.")
+    pages = _rejoined(pages)
     title = _largest(pages[0]) if _PLACEHOLDER.search(title) else title
     lines = [line for page in pages for line in page if line.text]
     if sum(line.code for line in lines) > 0.8 * len(lines):  # a typescript, and no listing
@@ -63,7 +77,7 @@ def read(path: Path) -> tuple[str, list[str]]:
     for number, name, level in headings:
         if number < len(pages):
             _mark_heading(pages[number], name, min(6, level + 1))
-    return title, list(map(_markdown, pages))
+    return title, list(map(_markdown, pages)), scanned
 
 
 def _outline(pdf: pypdfium2.PdfDocument) -> Iterator[tuple[int, str, int]]:
@@ -79,7 +93,8 @@ def _lines(pdf: pypdfium2.PdfDocument, number: int) -> Iterator[Line]:
     with closing(pdf[number]) as page, closing(page.get_textpage()) as letters:
         offset = 0
         for raw in letters.get_text_range().split("\r\n"):
-            if text := re.sub("[\x00-\x08\x0b-\x1f\ufffe]", "", one_line(raw)).translate(_LIGATURES):
+            spelt = one_line(_with_exponents(raw, letters, offset))
+            if text := re.sub("[\x00-\x08\x0b-\x1f]", "", spelt).translate(_LIGATURES):
                 indexes = [
                     pdfium.FPDFText_GetCharIndexFromTextIndex(letters, offset + n) for n in _samples(raw)
                 ]
@@ -90,6 +105,52 @@ def _lines(pdf: pypdfium2.PdfDocument, number: int) -> Iterator[Line]:
                 # PDFium joins the halves of a hyphenated word with U+FFFE, and so the two lines as well.
                 yield from [Line("", top, 0)] * raw.count("\ufffe")
             offset += len(raw.encode("utf-16-le", errors="replace")) // 2 + len("\r\n")
+
+
+def _with_exponents(line: str, letters: pypdfium2.PdfTextPage, offset: int) -> str:
+    """As bare text, a million would read as 106."""
+
+    def box(place: int) -> tuple[float, float]:
+        index = pdfium.FPDFText_GetCharIndexFromTextIndex(letters, offset + place)
+        _, bottom, _, top = letters.get_charbox(index, loose=True) if index >= 0 else (0, 0, 0, 0)
+        return bottom, top - bottom
+
+    def spelt(digits: re.Match[str]) -> str:
+        base, size = box(digits.start() - 1)
+
+        def is_raised(place: int) -> bool:
+            bottom, height = box(place)
+            return 0 < height < 0.9 * size and bottom > base + 0.2 * size
+
+        if not is_raised(digits.end() - 1):
+            return digits[0]
+        first = next(filter(is_raised, range(*digits.span())))
+        return line[digits.start() : first] + line[first : digits.end()].translate(_RAISED)
+
+    return _MAY_BE_RAISED.sub(spelt, line)
+
+
+def _rejoined(pages: list[list[Line]]) -> list[list[Line]]:
+    """A hyphen at the end of a line stays if it belongs to a name, an address or a compound."""
+    words = set(re.findall(r"\w+(?:-\w+)?", " ".join(line.text for page in pages for line in page).lower()))
+
+    def joined(broken: re.Match[str]) -> str:
+        first, second = broken.groups()
+        token = broken.string[max(0, broken.start() - 200) : broken.end()].rpartition(" ")[2]
+        compound = f"{first}-{second}".lower() in words and f"{first}{second}".lower() not in words
+        in_a_name = second[:1].isdigit() or (second[:1].isupper() and not first.isupper()) or "/" in token
+        return f"{first}-" if compound or in_a_name else first
+
+    return [[line._replace(text=_BROKEN.sub(joined, line.text)) for line in page] for page in pages]
+
+
+def _is_picture(pdf: pypdfium2.PdfDocument, number: int) -> bool:
+    with closing(pdf[number]) as page:
+        width, height = page.get_size()
+        boxes = (each.get_bounds() for each in page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE], max_depth=1))
+        return any(
+            (right - left) * (top - bottom) > 0.7 * width * height for left, bottom, right, top in boxes
+        )
 
 
 def _samples(line: str) -> tuple[int, int, int]:
@@ -118,7 +179,7 @@ def _without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
         lines = sorted((line for line in pages[number] if line.text), key=lambda line: line.top)
         for line in [*lines[:2], *lines[-2:]] if len(lines) > 5 else []:
             yield line, (round(line.top), line.text)
-            for digits in _PAGE_NUMBER.findall(line.text):
+            for digits in [] if _COUNTED_HEADING.fullmatch(line.text) else _PAGE_NUMBER.findall(line.text):
                 yield line, (round(line.top), int(digits) - number)
 
     seen: defaultdict[object, set[int]] = defaultdict(set)

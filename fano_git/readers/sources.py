@@ -181,7 +181,8 @@ def _text(text: str, name: str) -> Iterator[Found]:
         raise Unrecognised("this file is empty.")
     if re.match(r"\s*<(?:!doctype html|html)", text, re.IGNORECASE):
         raise FanoError(
-            "this is a web page. Import the export's JSON; in Takeout, set My Activity's format to JSON."
+            "this is a web page, which `fano ingest` takes. Of a chat export, import the JSON; "
+            "in Takeout, set My Activity's format to JSON."
         )
     is_yaml = place.suffix.lower() in (".yaml", ".yml")
     if is_yaml or (

@@ -39,7 +39,7 @@ _FIELDS: dict[str, fields.Reader] = {
     "supersedes": fields.text,
     "edit_mode": fields.choice(("readonly", "editable")),
     "tags": fields.CHUNK_FIELDS["tags"],
-    "chunks_extracted": fields.flag,
+    "extracted_as": fields.text,
     "fragments": _fragments,
 }
 

@@ -11,7 +11,8 @@ def parse(path: str, text: str) -> Thread:
 
 
 def mark_extracted(text: str, source: Thread) -> str:
-    """A thread records how far it was extracted. A document is extracted whole, and records only that."""
+    """A thread records how far it was extracted. A document is extracted whole, and records its wording."""
     if source.is_document:
-        return document_file.update(text, document_file.parse(text)._replace(chunks_extracted=True))
+        document = document_file.parse(text)
+        return document_file.update(text, document._replace(extracted_as=document.stamp))
     return thread_file.update(text, source)

@@ -111,7 +111,10 @@ class Auditor:
                 how = "has the words of" if same else f"shares {min(share, 0.99):.0%} of its words with"
                 self._found("near-duplicate", stored[other].path, f"{how} {stored[one].path}.")
                 if same:
-                    self._prune(stored[one if other in self._cited else other])
+                    self._prune(min(stored[other], stored[one], key=self._care_taken))
+
+    def _care_taken(self, document: Document) -> tuple[bool, int, bool]:
+        return document.id in self._cited, len(document.tags), not is_inbox(document.folder)
 
     def _judge(self, document: Document) -> None:
         for breach in dogma.breaches(self.settings.tree(tree_of(document.folder)).dogma, document.text):

@@ -18,7 +18,7 @@ _OPENING_CHARACTERS = 160
 
 def completed(document: Document, settings: Settings, principle: str, council: Council | None) -> Document:
     """Where a model's reply is of no use, the document's own words serve."""
-    title, gist, parts, text = document.title, "", None, document.text
+    title, gist, parts, text = document.title, document.gist, None, document.text
     strategy, limits = settings.chunking.node_strategy, settings.ingestion
     if council:
         with suppress(PoorReply):
@@ -49,4 +49,7 @@ def _from_name(source: str) -> str:
     """A program keeps its whole name."""
     name = basename(source)
     stem = re.sub(r"(?i)\.(?:md|markdown|txt|text|rst|html?|pdf)$", "", name)
-    return shorten(name if stem == name else re.sub(r"[_-]+", " ", stem), gists.TITLE_CHARACTERS) or name
+    return (
+        shorten(name if stem == name else re.sub(r"_+|(?<!\d)-+|-+(?!\d)", " ", stem), gists.TITLE_CHARACTERS)
+        or name
+    )

@@ -71,9 +71,10 @@ class Ingester:
         self._layout = arranging.layout_of(self.repository, self.settings)
         self._stored = self._layout.library.documents
         self._origins = Origins(self.repository.private)
+        self._versions = Versions(self.repository, self._stored, self._origins)
         self._result = Ingest()
-        self._warnings: dict[str, str] = {}  # by content
-        self._known = {each.sha256: each for each in self._stored.values() if not each.edited}
+        self._warnings: dict[str, list[str]] = {}  # by content
+        self._known = {each.sha256: each for each in self._stored.values()}
 
     def run(self, paths: Iterable[Path], where: Destination, approve: Callable[[Ingest], bool]) -> Ingest:
         with self.repository.transaction() as transaction:
@@ -119,14 +120,16 @@ class Ingester:
                     self._unchanged(self._stored[known], name)
                     continue
                 place, digest = path.resolve(), file_hash(path)
-                text, title, tags = documents.read(path)
-                if stored := self._known.get(content := sha256(text)):
+                text, title, tags, warnings = documents.read(path)
+                source, content = one_line(sanitised(name)), sha256(text)
+                document = Document("", title, source=source, sha256=content, tags=tags, text=text)
+                incoming, stored = Incoming(place, digest, document), self._known.get(content)
+                if stored and not self._versions.relabels(incoming, stored):
                     self._origins.note(place, Origin(stored.id, digest, content))
                     self._unchanged(stored, name)
                 else:
-                    source = one_line(sanitised(name))
-                    document = Document("", title, source=source, sha256=content, tags=tags, text=text)
-                    yield Incoming(place, digest, document)
+                    self._warnings[content] = list(warnings)
+                    yield incoming
             except documents.Empty as error:
                 self._skip(path, error.message, failed=len(files) == 1)
             except FanoError as error:
@@ -137,7 +140,7 @@ class Ingester:
                 self.progress("Reading", number, len(files))
 
     def _identified(self, read: list[Incoming], where: Destination) -> Iterator[Document]:
-        versions = Versions(self.repository, self._stored, self._origins)
+        versions = self._versions
         ids: dict[str, str] = {}  # by content
         for incoming in read:
             content, source = incoming.document.sha256, incoming.document.source
@@ -151,7 +154,7 @@ class Ingester:
                 document = versions.identified(incoming, old)
                 ids[content] = document.id
                 if old and old.edited:
-                    self._warnings[content] = f"does not supersede {old.id}, which was edited by hand"
+                    self._warnings[content].append(f"does not supersede {old.id}, which was edited by hand")
                 yield document._replace(edit_mode="editable") if where.editable else document
             self._origins.note(incoming.path, Origin(ids[content], incoming.file_hash, content))
 
@@ -193,8 +196,7 @@ class Ingester:
     def _add(self, document: Document, placement: Placement) -> None:
         self._layout.put(document, placement.folder)
         warnings = breaches(self.settings.tree(tree_of(placement.folder)).dogma, document.text)
-        if warning := self._warnings.get(document.sha256):
-            warnings.append(warning)
+        warnings += self._warnings[document.sha256]
         self._result.documents.append(
             Ingested(
                 document.id,
@@ -212,7 +214,7 @@ class Ingester:
         with self.repository.transaction() as transaction:
             if drafts:
                 layout = arranging.layout_of(self.repository, self.settings)
-                present = {each.sha256 for each in layout.documents.values() if not each.edited}
+                present = {each.sha256 for each in layout.documents.values()} - self._known.keys()
                 for document in (each for each in drafts if each.sha256 not in present):
                     if layout.documents.get(document.id) != self._stored.get(document.id):
                         raise FanoError(

@@ -2,6 +2,7 @@
 
 import heapq
 import re
+import unicodedata
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -9,7 +10,6 @@ from functools import lru_cache
 from itertools import combinations
 
 from fano_git.core.document import PAGE
-from fano_git.core.text import normalise
 
 NEAR_DUPLICATE = 0.8
 
@@ -29,7 +29,12 @@ def shared(one: set[int], other: set[int]) -> float:
 
 def is_same(one: str, other: str) -> bool:
     """Apart from layout. The least other difference may be the whole point of a document."""
-    return normalise(PAGE.sub("", one)) == normalise(PAGE.sub("", other))
+    return _unwrapped(one) == _unwrapped(other)
+
+
+def _unwrapped(text: str) -> list[str]:
+    """Its words, and the indentation that a program or a nested list depends on."""
+    return re.findall(r"^[ \t]+(?=\S)|\S+", unicodedata.normalize("NFC", PAGE.sub("", text)), re.MULTILINE)
 
 
 def near_duplicates(names: Iterable[str], text_of: Callable[[str], str]) -> Iterator[tuple[str, str, float]]:

@@ -41,6 +41,10 @@ class Origins:
             return None
         return origin.document if _still_gives(path, origin, stored[origin.document]) else None
 
+    def gave_one_of(self, path: Path, stored: Mapping[str, Document]) -> bool:
+        origin = self.of.get(str(path.resolve()))
+        return origin is not None and origin.document in stored
+
     def has_another_source(self, document: Document, path: Path) -> bool:
         """Whether some other file still gives this document as it is."""
         others = self._paths[document.id] - {str(path)}
@@ -58,22 +62,22 @@ class Origins:
 
 
 def sort_out(paths: Iterable[Path], repository: Repository) -> tuple[list[Path], list[str], list[Path]]:
-    """Of what `fano extract` is given: the files to import, the stored documents' ids, and the new PDFs."""
+    """Of what `fano extract` is given: the files to import, stored documents' ids, and files to ingest."""
     library, origins = repository.library(), Origins(repository.private)
     stored = library.documents
     ids = {repository.root / each.path: each.id for each in stored.values()}
     names = {*stored, *(basename(each.source) for each in stored.values())}
-    to_import, documents, pdfs = [], [], []
+    to_import, documents, to_ingest = [], [], []
     for path in paths:
         if name := ids.get(path.resolve()) or origins.unchanged(path, stored):
             documents.append(name)
         elif not path.exists() and (str(path) in names or str(path).startswith("doc_")):
             documents.append(library.find(str(path)).id)
-        elif path.suffix.lower() == ".pdf":
-            pdfs.append(path)
+        elif path.suffix.lower() == ".pdf" or origins.gave_one_of(path, stored):
+            to_ingest.append(path)
         else:
             to_import.append(path)
-    return to_import, documents, pdfs
+    return to_import, documents, to_ingest
 
 
 def file_hash(path: Path) -> str:

@@ -107,7 +107,7 @@ def state_of(contents: Contents) -> str:
 
 
 def _adopted(path: str, repository: Repository, settings: Settings) -> Document:
-    text, title, tags = documents.read(repository.root / path)
+    text, title, tags, _ = documents.read(repository.root / path)
     document = Document(
         f"doc_{fingerprint(path, text)}",
         title,

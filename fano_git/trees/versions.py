@@ -5,6 +5,7 @@ from pathlib import Path
 from posixpath import basename
 from typing import NamedTuple
 
+from fano_git.core import gists
 from fano_git.core.document import Document
 from fano_git.core.text import fingerprint
 from fano_git.store.repository import Repository
@@ -12,7 +13,8 @@ from fano_git.trees import likeness
 from fano_git.trees.origins import Origins
 
 _SAME_DOCUMENT = 0.5  # of the wording, for a file of the same name from somewhere else
-_NOTHING_ALIKE, _ENOUGH_TO_TELL = 0.02, 150  # a share, in at least so many words
+_UNLIKE, _UNLIKE_IF_RETITLED = 0.02, 0.25  # of the shorter text's wording, for a file at the same path
+_ENOUGH_TO_TELL = 150  # words
 _MOST_NAMESAKES = 20
 
 
@@ -35,18 +37,30 @@ class Versions:
         path, _, new = incoming
         origin = self._origins.of.get(str(path))
         known = self._stored.get(origin.document) if origin else None
-        alike = [each for each in self._namesakes[path.name] if new.title in ("", each.title)]
-        candidates = [known] if known else sorted(alike, key=lambda each: each.source != new.source)
-        if not candidates:
+        if known:
+            return None if _is_unrelated(new, self._repository.document(known)) else known
+        alike = [
+            each
+            for each in self._namesakes[path.name]
+            if new.title in ("", each.title) and _may_be_one_path(new.source, each.source)
+        ]
+        if not alike:
             return None
         words = likeness.shingles(new.text)
         share, old = max(
             (likeness.shared(words, likeness.shingles(self._repository.document(each).text)), each)
-            for each in candidates[:_MOST_NAMESAKES]
+            for each in sorted(alike, key=lambda each: each.source != new.source)[:_MOST_NAMESAKES]
         )
-        retitled = new.title not in ("", old.title)
-        unrelated = retitled and share < _NOTHING_ALIKE and len(words) > _ENOUGH_TO_TELL
-        return None if unrelated or (not known and share < _SAME_DOCUMENT) else old
+        return old if share >= _SAME_DOCUMENT else None
+
+    def relabels(self, incoming: Incoming, stored: Document) -> bool:
+        """Whether the file that gave this very text now gives it another title or other tags."""
+        path, _, new = incoming
+        origin = self._origins.of.get(str(path))
+        if not (origin and origin.document == stored.id and self._may_supersede(stored, path)):
+            return False
+        labelled = _succeeding(self._repository.document(stored), new)
+        return (labelled.title, labelled.tags) != (stored.title, stored.tags)
 
     def is_left_behind(self, incoming: Incoming, old: Document) -> bool:
         """A colleague's later version is not undone by a file that has not changed."""
@@ -63,14 +77,7 @@ class Versions:
         path, _, new = incoming
         if old and self._may_supersede(old, path):
             self._superseded.add(old.id)
-            return old._replace(
-                title=new.title,
-                text=new.text,
-                sha256=new.sha256,
-                supersedes=old.sha256,
-                tags=new.tags or old.tags,
-                chunks_extracted=False,
-            )
+            return _succeeding(self._repository.document(old), new)
         name = f"doc_{fingerprint(new.sha256)}"
         while name in self._stored:
             name = f"doc_{fingerprint(name)}"
@@ -78,3 +85,29 @@ class Versions:
 
     def _may_supersede(self, old: Document, path: Path) -> bool:
         return not (old.edited or old.id in self._superseded or self._origins.has_another_source(old, path))
+
+
+def _is_unrelated(new: Document, old: Document) -> bool:
+    shorter, longer = sorted(map(likeness.shingles, (new.text, old.text)), key=len)
+    retitled = new.title not in ("", old.title, gists.stated_title(old.text))
+    if len(shorter) <= _ENOUGH_TO_TELL or (new.title and not retitled):
+        return False
+    return len(shorter & longer) / len(shorter) < (_UNLIKE_IF_RETITLED if retitled else _UNLIKE)
+
+
+def _may_be_one_path(one: str, other: str) -> bool:
+    """A source is named from whichever folder was ingested, so one name may be the end of the other."""
+    return f"/{one}".endswith(f"/{other}") or f"/{other}".endswith(f"/{one}")
+
+
+def _succeeding(old: Document, new: Document) -> Document:
+    """A title or a gist that the old text did not give is someone's own, and stays."""
+    return old._replace(
+        title=old.title if new.title in ("", gists.stated_title(old.text)) else new.title,
+        gist="" if old.gist in (gists.gist_of(old.text), old.title) else old.gist,
+        source=old.source if _may_be_one_path(new.source, old.source) else new.source,
+        text=new.text,
+        sha256=new.sha256,
+        supersedes=old.supersedes if new.sha256 == old.sha256 else old.sha256,
+        tags=new.tags or old.tags,
+    )

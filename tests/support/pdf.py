@@ -1,12 +1,18 @@
 """Small real PDFs, written by hand."""
 
+import re
+
+_PICTURE = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID a EI Q "
 _FONTS = (
     "/Font << /F << /Subtype /Type1 /BaseFont /Helvetica >> /C << /Subtype /Type1 /BaseFont /Courier >> >>"
 )
 
 
-def pdf(pages, outline=(), title="", encrypted=False):
-    """A page is its lines; one that starts with `$` is typewritten. The outline is `(title, page)` pairs."""
+def pdf(pages, outline=(), title="", encrypted=False, pictures=()):
+    """A page is its lines; one that starts with `$` is typewritten, and `^2` is raised.
+
+    The outline is `(title, page)` pairs. The pages numbered in `pictures` lie on a scan.
+    """
     first_mark = 4 + 2 * len(pages)
     kids = " ".join(f"{4 + 2 * n} 0 R" for n in range(len(pages)))
     objects = [
@@ -15,8 +21,9 @@ def pdf(pages, outline=(), title="", encrypted=False):
         f"<< /First {first_mark} 0 R >>" if outline else "<< >>",
     ]
     for number, lines in enumerate(pages):
-        shown = (f"/{'C' if line.startswith('$') else 'F'} 10 Tf ({line}) Tj T*" for line in lines)
-        stream = f"BT 12 TL 50 750 Td {' '.join(shown)} ET"
+        shown = " ".join(f"/{'C' if line.startswith('$') else 'F'} 10 Tf ({line}) Tj T*" for line in lines)
+        shown = re.sub(r"\^(\d+)", r") Tj /F 7 Tf 4 Ts (\1) Tj /F 10 Tf 0 Ts (", shown)
+        stream = f"{_PICTURE if number + 1 in pictures else ''}BT 12 TL 50 750 Td {shown} ET"
         objects += [
             f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Resources << {_FONTS} >> "
             f"/Contents {5 + 2 * number} 0 R >>",
