@@ -17,7 +17,7 @@ _DISPLAYED = re.compile(
 WIKI_LINK = re.compile(r"(?<![\w\]])\[\[(?=[^\W\d])(?:[^\[\]|\n]*\|)?([^\[\]\n]+)\]\]")
 _MARKUP = re.compile(
     rf"!\[\[[^\[\]\n]*\]\]|{WIKI_LINK.pattern}|!?\[([^\[\]]*)\]\([^()\s]*\)|\*\*|`"
-    r"|</?(?:[abip]|br|div|em|span|strong|code|kbd)\b[^<>]{0,300}>|^\s*(?:>|[-*+] )",
+    r"|</?(?:[abip]|br|div|em|span|strong|code|kbd)\b[^<>]{0,300}>|^[ \t]*(?:>|[-*+] )",
     re.MULTILINE,
 )
 
