@@ -221,6 +221,11 @@ def test_a_discarded_premise_puts_what_waits_for_it_in_doubt(waiting):
     assert "1 chunk in doubt: idea_q" in waiting.fano("rate", "idea_p", "discard").out
     assert "it waits for idea_p, which is discarded" in waiting.fano("why", "idea_q").out
     assert [chunk.id for chunk in Knowledge(waiting.root).review_queue()] == ["idea_q"]
+    assert waiting.json("diff", "HEAD^")["doubted"] == ["idea_q"]
+    waiting.fano("site", "build")
+    assert "in doubt" in waiting.read("site/c/idea_q/index.html") and "idea_p" not in waiting.read(
+        "site/graph.json"
+    )
     assert "IN DOUBT" in waiting.fano("ask", "Claim idea_q holds?").out
     assert (waiting.json("confirm", "idea_q")["foundation"], doubted(waiting)) == ("solid", [])
 

@@ -19,6 +19,7 @@ class Difference(NamedTuple):
     merged: list[str]
     weakened: list[str]
     restored: list[str]
+    doubted: list[str]
 
 
 class Diff(NamedTuple):
@@ -44,6 +45,7 @@ class Diff(NamedTuple):
             "reworded": f"was: {old and old.insight}",
             "merged": f"into {self.after.keepers.get(name)}",
             "weakened": "; ".join(self.after.flaws(chunk)) or "through a weakened foundation",
+            "doubted": "; ".join(map(str, self.after.doubts.get(name, ()))),
         }
         return one_line(f"{name}: {chunk.insight}" + (f" ({remarks[kind]})" if kind in remarks else ""))
 
@@ -73,6 +75,7 @@ def between(before: Graph, after: Graph) -> Diff:
         merged=sorted(gone & after.keepers.keys()),
         weakened=sorted(is_weak - was_weak),
         restored=sorted(was_weak - is_weak - gone),
+        doubted=sorted(after.doubts.keys() - before.doubts.keys()),
     )
     return Diff(ids, before, after)
 

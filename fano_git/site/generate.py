@@ -111,6 +111,7 @@ def _graph(publication: Publication) -> dict[str, object]:
                 "foundation": claim.foundation,
                 "assumed": claim.assumed,
                 "disputed": claim.disputed,
+                "doubted": claim.doubted,
                 "depends_on": claim.rests_on,
                 "weakened_by": claim.fallen,
                 "pending": claim.pending,
@@ -139,7 +140,7 @@ def _for_models(publication: Publication, name: str) -> str:
             lines += ["", f"## {heading}", ""]
             lines += [
                 f"- [{each.id}](c/{quote(each.id)}/): {one_line(each.text)}"
-                f"{' (assumed)' * each.assumed}{' (disputed)' * each.disputed}"
+                f"{' (assumed)' * each.assumed}{' (disputed)' * each.disputed}{' (in doubt)' * each.doubted}"
                 for each in claims
             ]
     return "\n".join([*lines, ""])

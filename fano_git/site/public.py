@@ -24,6 +24,7 @@ class Claim:
     foundation: Foundation
     assumed: bool
     disputed: bool
+    doubted: bool
     reworded: bool
     circular: bool
     monolithic: bool
@@ -89,6 +90,7 @@ def publication(repository: Repository, graph: Graph, *, quotes: bool, everythin
             graph.foundations[chunk.id],
             chunk.assumed,
             chunk.disputed,
+            chunk.id in graph.doubts,
             chunk.reworded,
             chunk.id in graph.on_cycles,
             chunk.monolithic,

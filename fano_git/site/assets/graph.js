@@ -58,7 +58,7 @@ export async function show(container) {
     const link = node.url ? html("a", { href: new URL(node.url, ROOT) }, "Open this claim") : "";
     panel.replaceChildren(
       html("p", {}, node.text),
-      html("p", { className: "facts" }, html("b", { className: node.status }, node.status), ...["assumed", "disputed"].filter((flag) => node[flag]).map((flag) => `${flag} · `), link),
+      html("p", { className: "facts" }, html("b", { className: node.status }, node.status), ...["assumed", "disputed", "doubted"].filter((flag) => node[flag]).map((flag) => `${flag} · `), link),
       ...list("Rests on", below),
       ...list("Supports", above),
     );
