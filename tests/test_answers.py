@@ -191,6 +191,11 @@ def test_nothing_that_is_streamed_is_later_taken_back(pieces):
     assert all(checker.checked(answer).startswith(each) for each in shown)
 
 
+def test_a_sources_lists_and_dates_are_not_taken_for_its_references():
+    source = "The shape [3, 224, 224], after [1, 2, 4] seconds, in rows[i][1] on [2019-03-04]."
+    assert with_references_apart(f"{source} It helps [3-5].") == f"{source} It helps [ref. 3-5]."
+
+
 def test_a_passage_keeps_its_code_and_a_saved_chat_keeps_the_passage(base):
     code = "```python\nfor row in grid:\n    print(row[1][2], [1])\n```"
     ingest(base, grid=f"# Grids\n\nRead a cell of a nested list by indexing twice [1].\n\n{code}")

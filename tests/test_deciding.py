@@ -230,15 +230,25 @@ def test_a_discarded_premise_puts_what_waits_for_it_in_doubt(waiting):
     assert (waiting.json("confirm", "idea_q")["foundation"], doubted(waiting)) == ("solid", [])
 
 
-def test_two_blessed_claims_that_conflict_are_not_established(repo):
+def test_two_blessed_claims_that_conflict_are_in_doubt(repo):
     old = repo.json("add", "Liquid nitrogen boils at 90 K.")["id"]
     repo.fano("rate", old, "blessed")
     new = repo.json("add", "Liquid nitrogen boils at 77 K.")["id"]
     assert repo.json("rate", new, "blessed")["doubted"] == sorted([old, new])
-    assert (len(doubted(repo)), repo.json("context")["established"]) == (2, [])
+    assert len(doubted(repo)) == repo.fano("context").out.count("it conflicts with") == 2
     assert repo.json("search", "nitrogen")["hits"][0]["trust"] == "blessed, solid, in doubt"
-    repo.fano("confirm", old)
-    assert (doubted(repo), len(repo.json("context")["established"])) == ([], 2)
+    assert "No longer a doubt" in repo.fano("confirm", old).out and doubted(repo) == []
+
+
+def test_claims_that_can_both_hold_raise_no_doubt_and_a_fall_dismisses_none(repo):
+    repo.chunk("idea_a", "Python 3.11 was released in 2022.", rating="⚡")
+    repo.chunk("idea_b", "Python 3.12 was released in 2023.", rating="⚡", conflicts_with="[idea_a]")
+    assert doubted(repo) == []
+    repo.chunk("idea_x", rating="✗")
+    claim = "Python 3.11 was released in 2021."
+    repo.chunk("idea_c", claim, rating="⚡", conflicts_with="[idea_a]", weakened_by="[idea_x]")
+    repo.commit()
+    assert (repo.json("confirm", "idea_c")["foundation"], len(doubted(repo))) == ("solid", 2)
 
 
 def test_a_merge_does_not_rest_claims_on_the_opposite_of_their_foundation(repo):

@@ -118,8 +118,10 @@ def test_new_labels_of_a_source_are_taken_and_a_persons_own_are_kept(repo):
         path, repo.read(path).replace("title: Sour", "title: My sour").replace("gist: ", "gist: Mine. ")
     )
     repo.commit()
-    ingest(repo, a=f"{BREAD}\nMore.")
-    assert all(part in repo.read(path) for part in ("title: My sourdough", "gist: Mine. ", "More."))
+    repo.write(path, repo.read(path).replace("[new]", "[mine]"))
+    repo.commit()
+    ingest(repo, a=f"---\ntags: new\n---\n{BREAD}\nMore.")
+    assert all(part in repo.read(path) for part in ("title: My sourdough", "gist: Mine. ", "[mine]", "More."))
 
 
 def test_a_source_is_known_in_a_clone_after_its_document_was_edited(repo):
@@ -180,7 +182,7 @@ def test_a_stamped_scan_is_refused_and_scanned_pages_are_named(repo):
     stamp = ["Downloaded from the library"]
     scan = repo.outside("scan.pdf", pdf([stamp] * 3, pictures=[1, 2, 3]))
     assert "is scanned" in repo.fano("ingest", scan, status=1).err
-    [paper] = repo.json("ingest", repo.outside("paper.pdf", pdf([*PAPER, stamp], pictures=[3])))["documents"]
+    [paper] = repo.json("ingest", repo.outside("paper.pdf", pdf([*PAPER, []], pictures=[1, 3])))["documents"]
     assert paper["warnings"] == ["has pages that are pictures, whose words are not read: 3"]
 
 

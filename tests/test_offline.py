@@ -118,11 +118,10 @@ def test_a_correction_within_one_reply(repo):
         f"{WRONG} That is a myth. {POINTS}",
         f"{WRONG} (Edit: it is 168.)\n\n{POINTS}",
         f"{POINTS}\n\n## Errors in your draft\n\n{WRONG}",
-        f"{POINTS}\n\n## In characteristic three\n\n{WRONG}",
         f"{POINTS} These hold only for my toy model:\n\n- {WRONG}",
         f"{POINTS} Which is correct?\n\nA) {WRONG}\nB) {ORDER}",
     ],
-    ids=range(10),
+    ids=range(9),
 )
 def test_what_is_marked_false_or_holds_only_in_a_frame_is_no_claim(repo, reply):
     assert list(extracted(repo, "Check these.", reply)) == [POINTS]
@@ -138,6 +137,30 @@ def test_what_is_marked_false_or_holds_only_in_a_frame_is_no_claim(repo, reply):
 def test_an_apology_takes_back_what_was_objected_to(repo, objection, apology):
     other = "Penicillin inhibits the synthesis of bacterial cell walls."
     assert list(extracted(repo, "Go", f"{WRONG} {other}", objection, apology)) == [other]
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        ["Go", f"## In a nutshell\n\n{ORDER}"],
+        ["Go", f"It has only this:\n\n- {ORDER}"],
+        ["Give the pros and cons.", f"- ❌ {ORDER}"],
+        [
+            "Go",
+            ORDER,
+            "Too terse. Give me 3 facts on its automorphism group.",
+            "I apologize for the confusion.",
+        ],
+    ],
+    ids=range(4),
+)
+def test_what_only_looks_like_a_frame_or_a_retraction_costs_no_claim(repo, turns):
+    assert list(extracted(repo, *turns)) == [ORDER]
+
+
+def test_a_headings_condition_goes_into_the_claim(repo):
+    claim = "Rapamycin extends the median lifespan by about 25%."
+    assert list(extracted(repo, "Go", f"## In mice\n\n{claim}")) == [f"In mice: {claim}"]
 
 
 def test_a_correction_in_a_later_export_is_proposed_and_names_what_it_attacks(repo):

@@ -17,11 +17,17 @@ from fano_git.llm.failures import ModelError
 from fano_git.llm.nuggets import oracle
 
 _PRONOUN = re.compile(
-    r"\b(?:it(?! (?:is )?\w+ (?:that|to)\b)|its|they|them|their|this|these|those|he|she|his|her"
+    r"\b(?:it(?! (?:is )?(?:\w+ that|possible to)\b)|its|they|them|their|this|these|those|he|she|his|her"
     r"|that(?=\W*$| one| is| mean))\b",
     re.IGNORECASE,
 )
 _GOES_ON = re.compile(r"\W*(?:and|but|what about|how about|tell me more)\b", re.IGNORECASE)
+# Words that ask for another answer, and name no subject.
+_OF_THE_ANSWER = """
+    tell more explain elaborate expand clarify rephrase summarise summarize continue go give show prove proof
+    example another one other detail simple simpler simply plain terms words english short shorter briefly
+    please again further mean understand sure source sources step intuition analogy
+"""
 _REMEMBERED_IN_FULL = 2
 
 
@@ -63,8 +69,7 @@ class Chat:
         if not self.conversation.turns:
             return question, []
         last = self.conversation.turns[-1].subject
-        # Only a model can tell "Give an example" from a new question that no source answers.
-        if _leans_on_the_last(question) or (self._oracle.council and not self._oracle.knows_of(question)):
+        if _leans_on_the_last(question):
             return last, [f"{last} {question}"]
         return question, [f"{last} {question}"] if _GOES_ON.match(question) else []
 
@@ -96,7 +101,7 @@ def _leans_on_the_last(question: str) -> bool:
     if pronoun := _PRONOUN.search(question):
         # In "What is the Hamming code, and how many errors does it correct?" the pronoun looks no further.
         return len(wording(question[: pronoun.start()]).stems) <= 2
-    return not wording(_GOES_ON.sub("", question, count=1)).stems
+    return set(wording(question).stems) <= set(wording(_OF_THE_ANSWER).stems)
 
 
 def _reference(citation: Citation, trust: Trust) -> Reference:

@@ -10,15 +10,19 @@ from fano_git.core.wording import disagreement, mutual_overlap, overlap, wording
 _NUMBERS = r"\d{1,9}(?: ?(?:[,;–-]|,? ?and) ?(?:source )?\d{1,9}){0,9}"
 _MARK = re.compile(
     rf"(?P<word>\w{{0,40}})(?:(?:\\?\[|[【［]) ?(?:\^|sources?:? ?)?(?P<listed>{_NUMBERS})"
-    rf"(?:,? pp?\.? ?\d{{1,5}}|†\w{{0,20}})? ?(?:\\?\]|[】］])|\(sources?:? (?P<named>{_NUMBERS})\))",
+    rf"(?:,? pp?\.? ?\d{{1,5}}|†\w{{0,20}})? ?(?:\\?\]|[】］])|\(sources?:? (?!\d{3})(?P<named>{_NUMBERS})\))",
     re.IGNORECASE,
 )
 _BEGUN = re.compile(r"(?:[\[【［][^\[\]【】［］]{0,140}|\((?:s[^()]{0,140})?)\Z", re.IGNORECASE)
 _OPENER = re.compile(r"[`$]|\\[(\[](?!\d{1,2}\\\])")
-_ESCAPED = re.compile(r"\\\[\d{1,2}\\\]")  # a citation, though it looks like displayed mathematics
+# An escaped citation, and the words between two prices, only look like mathematics.
+_NO_FORMULA = re.compile(r"\\\[\d{1,2}\\\]|\$[\d.,]+ [a-z]{2}[^\\]*")
 _INLINE = re.compile(rf"{sentences.CODE.pattern}|{sentences.MATHS.pattern}", re.DOTALL)
-_OPERATOR = re.compile(r"(?:[=∈⊂⊆→]|\breturn) ?\Z")
-_BEFORE_A_VALUE = re.compile(r"\b(?:the|an?|in|on|over|interval|range|parameters) \Z", re.IGNORECASE)
+_OPERATOR = re.compile(r"(?:[=∈⊂⊆→]|\breturn|\w\(\)?) ?\Z")
+_BEFORE_A_VALUE = re.compile(
+    r"\b(?:the|an?|is|are|(?<!ed )(?<!wn )in|on|over|interval|range|parameters) \Z", re.IGNORECASE
+)
+_LETTERED_INDEX = re.compile(r"\w\[[a-z]\w*\]\Z")
 _ITEM = re.compile(r"\n\s*\n|(?:\A|\n)[ \t]*(?:[-*+•]|\d{1,2}[.)]) ")
 _LEAST_SUPPORT = 0.35
 
@@ -79,7 +83,13 @@ def without_citations(answer: str) -> str:
 
 def with_references_apart(source: str) -> str:
     """A paper's own `[2]`, copied into an answer, would pass for a citation of another source."""
-    return _rewritten(source, source, lambda mark, numbers: f"[ref. {mark[0].strip('[]')}]")
+
+    def apart(mark: re.Match[str], numbers: list[int]) -> str:
+        ends_a_clause = re.match(r"[.,;:)\[]|\s*$", mark.string[mark.end() : mark.end() + 2])
+        rises = numbers == sorted(set(numbers)) and numbers[-1] < 1000
+        return f"[ref. {mark[0].strip('[]')}]" if rises and (len(numbers) == 1 or ends_a_clause) else mark[0]
+
+    return _rewritten(source, source, apart)
 
 
 def before_stops(answer: str) -> str:
@@ -112,12 +122,14 @@ def _marks(text: str, sources: str) -> Iterator[tuple[re.Match[str], list[int]]]
 
 def _is_index(mark: re.Match[str], numbers: list[int], sources: str) -> bool:
     word = mark["word"]
-    return bool(word) and (0 in numbers or mark[0] in sources or bool(re.fullmatch("[A-Za-z]", word)))
+    if not word:
+        return bool(_LETTERED_INDEX.search(_before(mark)))
+    return 0 in numbers or mark[0] in sources or bool(re.fullmatch("[A-Za-z]", word))
 
 
 def _is_value(mark: re.Match[str], numbers: list[int], sources: str) -> bool:
     """As in "x = [5]", "on [1, 2]" and "Hamming's [7, 4] code"."""
-    before = mark.string[max(0, mark.start() - 12) : mark.start()]
+    before = _before(mark)
     if mark["word"] or mark[0][1:2] not in "0123456789 ":
         return False
     if len(numbers) == 1 or "," not in mark[0]:
@@ -127,11 +139,15 @@ def _is_value(mark: re.Match[str], numbers: list[int], sources: str) -> bool:
     return bool(parameters or 0 in numbers or _OPERATOR.search(before) or _BEFORE_A_VALUE.search(before))
 
 
+def _before(mark: re.Match[str]) -> str:
+    return mark.string[max(0, mark.start() - 20) : mark.start()]
+
+
 def _prose(text: str) -> str:
     """The text without its code and mathematics, at the same offsets."""
 
     def hidden(match: re.Match[str]) -> str:
-        return match[0] if _ESCAPED.fullmatch(match[0]) else "\0" * len(match[0])
+        return match[0] if _NO_FORMULA.fullmatch(match[0]) else "\0" * len(match[0])
 
     return "\n\n".join(
         _INLINE.sub(hidden, part) for part in markdown.blank_code(text, fill="\0").split("\n\n")
@@ -142,9 +158,13 @@ def _bears_out(sources: list[str], sentence: str) -> bool:
     claim, said = wording(sentence), wording(" ".join(sources))
     if len(claim.stems) > 2 and overlap(claim, said) < _LEAST_SUPPORT:
         return False
-    pronoun = ["1"] if re.search(r"(?i)\bone\b", sentence) else []
+    pronoun = ["1"] if re.search(r"(?i)\b(?:one|first)\b", sentence) else []
     if set(claim.numbers) - {*said.numbers, *pronoun}:
         return False
     stated = (wording(each) for source in sources for each in sentences.split(one_line(source)))
-    close = [each for each in stated if mutual_overlap(claim, each) >= 0.6 or overlap(claim, each) == 1]
+    close = [
+        each
+        for each in stated
+        if mutual_overlap(claim, each) >= 0.6 or (claim.denied and overlap(claim, each) == 1)
+    ]
     return not close or not all(disagreement(claim, each, order=False) for each in close)

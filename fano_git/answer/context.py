@@ -34,7 +34,7 @@ def gather(graph: Graph, budget: int, topic: str | None, index: "Index | None") 
     for chunk in graph.chunks.values():
         if chunk.rating == DISCARD:
             groups[2].append(chunk)
-        elif chunk.rating == INTERESTING or chunk.type == "question" or chunk.id in graph.doubts:
+        elif chunk.rating == INTERESTING or chunk.type == "question":
             groups[1].append(chunk)
         elif chunk.blessed and graph.foundations[chunk.id] == "solid":
             groups[0].append(chunk)
@@ -50,7 +50,7 @@ def gather(graph: Graph, budget: int, topic: str | None, index: "Index | None") 
         for heading, chunks, lines, share in zip(_HEADINGS, ranked, chosen, shares, strict=True):
             room = min(budget * share, budget - len(_text(chosen))) - (0 if lines else len(heading) + 2)
             for chunk in chunks[: budget // 20]:
-                if chunk.id not in lines and len(line := _line(chunk, chunk.id in on_assumptions)) < room:
+                if chunk.id not in lines and len(line := _line(chunk, graph, on_assumptions)) < room:
                     lines[chunk.id] = line
                     room -= len(line) + 1
     established, unsettled, dead_ends = map(list, chosen)
@@ -78,7 +78,7 @@ def _relevant(chunks: list[Chunk], topic: str, index: "Index") -> list[Chunk]:
     return [chunk for score, chunk in scored if score >= _LEAST_SIMILARITY]
 
 
-def _line(chunk: Chunk, on_an_assumption: bool) -> str:
+def _line(chunk: Chunk, graph: Graph, on_assumptions: set[str]) -> str:
     reasons = [
         review.reason
         for review in chunk.reviews
@@ -86,10 +86,11 @@ def _line(chunk: Chunk, on_an_assumption: bool) -> str:
     ]
     marks = {
         "assumed": chunk.assumed and chunk.blessed,
-        "rests on an assumption": on_an_assumption and chunk.blessed,
+        "rests on an assumption": chunk.id in on_assumptions and chunk.blessed,
         "disputed by a reviewer": chunk.disputed,
     }
     remark = "".join(f" ({mark})" for mark, holds in marks.items() if holds)
+    remark += "".join(f" ({doubt})" for doubt in graph.doubts.get(chunk.id, [])[:2])
     if reasons:
         remark += f" (Why: {reasons[-1]})"
     return redact(one_line(f"- [{chunk.id}] {chunk.insight}{remark}"))

@@ -20,13 +20,12 @@ NO_ANSWER = "The sources do not answer this."
 PASSAGES = "No language model was used, so this is not an answer. These are the best passages:"
 LONGEST_QUESTION = 2000
 
-_SIGNAL = re.compile(oracle.NO_ANSWER.replace("_", r"(?:\\?_| )") + r"\.?")
+_SIGNAL = re.compile(oracle.NO_ANSWER.replace("_", r"\\?_") + r"\.?")
 _GIVES_UP = re.compile(rf"[*`\s]*{_SIGNAL.pattern}")
-_MAY_GIVE_UP = re.compile(r"[*`]*\bN(?:O\\?[_ ]?[A-Z]{0,5})?\Z|\A[*`\s]+\Z")
+_MAY_GIVE_UP = re.compile(r"[*`]*\bN(?:O\\?_?[A-Z]{0,5})?\Z|\A[*`\s]+\Z")
 
 # Scores below which a source is not worth a model's reading, and not worth showing unread.
 _WORTH_READING, _WORTH_SHOWING = 0.25, 0.33
-_GOOD_MATCH = 0.5
 _NEARLY_AS_GOOD = 0.6
 _MOST_READ, _MOST_SHOWN = 8, 3
 _MOST_FOUNDATIONS = 10
@@ -108,10 +107,6 @@ class Oracle(NamedTuple):
             reply = oracle.oracle_chat(self.council, history, context, question)
         return _checked(question, reply, given[: len(blocks)], blocks, write)
 
-    def knows_of(self, question: str) -> bool:
-        """Whether some source is a good match for the question as it stands."""
-        return any(each.hit.score >= _GOOD_MATCH for each in self._sources([question]))
-
     def _sources(self, queries: list[str]) -> list[Found]:
         answers = search(self.searchers, queries, Filter(trees=self.trees, citable=True), _MOST_READ)
         ranked = sorted((each for answer in answers for each in answer), key=lambda each: -each.hit.score)
@@ -153,9 +148,9 @@ def _checked(
         f"the model cited [{number}], which it was not given. That is shown as [?]."
         for number in checker.invented
     ]
-    if cited:
+    if cited or NO_ANSWER in written:
         warnings += checker.doubts(written.replace(NO_ANSWER, ""))
-    elif NO_ANSWER not in written:
+    else:
         warnings.append("this answer cites no source, so nothing supports it.")
     answer = Answer(question, "answered" if cited else "uncited", written.strip(), cited, warnings)
     if failure:

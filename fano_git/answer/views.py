@@ -69,13 +69,7 @@ def matching(
 
 def detail_as_json(detail: Detail) -> dict[str, Any]:
     dependents = detail.graph.dependents.get(detail.chunk.id, [])
-    doubts = list(map(str, detail.graph.doubts.get(detail.chunk.id, ())))
-    extra = {
-        "source": detail.source,
-        "dependents": dependents,
-        "candidates": detail.pending,
-        "doubts": doubts,
-    }
+    extra = {"source": detail.source, "dependents": dependents, "candidates": detail.pending}
     return detail.graph.as_json(detail.chunk) | extra
 
 

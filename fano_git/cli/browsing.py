@@ -195,9 +195,8 @@ def _list_threads(threads: "Threads", as_json: bool) -> None:
 
 def _row(chunk: Chunk, graph: "Graph") -> str:
     rating, foundation = RATING_NAMES[chunk.rating], graph.foundations[chunk.id]
-    return (
-        f"{chunk.id}  {rating:11}  {foundation:8}  {one_line(chunk.insight)}" + " (disputed)" * chunk.disputed
-    )
+    marks = "".join(f" ({mark})" for mark in graph.marks(chunk))
+    return f"{chunk.id}  {rating:11}  {foundation:8}  {one_line(chunk.insight)}{marks}"
 
 
 def _tally(numbers: dict[str, int]) -> str:

@@ -198,6 +198,7 @@ def report(decision: "Decision", done: str, as_json: bool = False) -> None:
     say(*(f"{chunk} now rests on {foundation}." for chunk, foundation in decision.linked))
     say(*(f"{decision.id} does not rest on {foundation} from now on." for foundation in decision.dropped))
     _say_turns(decision.weakened, decision.restored)
+    say(*(f"No longer a doubt: {doubt}." for doubt in decision.dismissed))
     if doubted := decision.doubted:
         say(f"{count(len(doubted), 'chunk')} in doubt: {_some(doubted)}. `fano review` says why.")
     if decision.foundation == "weakened" and decision.id not in decision.weakened:

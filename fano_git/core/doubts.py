@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from fano_git.core.chunk import DISCARD, Chunk, awaited_id
 from fano_git.core.text import one_line
+from fano_git.core.wording import contradicts, wording
 
 _SAID = {
     "discarded": "it waits for {}, which is discarded",
@@ -37,8 +38,6 @@ def is_reversed(entry: str, premise: Chunk) -> bool:
     name, _, words = entry.partition(": ")
     if name != premise.id or words == one_line(premise.insight):
         return False
-    from fano_git.core.wording import contradicts
-
     return contradicts(words, premise.insight)
 
 
@@ -51,6 +50,12 @@ def _raised_by(chunk: Chunk, chunks: Mapping[str, Chunk]) -> Iterator[tuple[str,
             yield chunk.id, Doubt("reversed", premise.id, entry)
     # Only the later of two chunks records their conflict.
     for name in chunk.conflicts_with:
-        if name != chunk.id and name in chunks and chunks[name].blessed:
+        if name in chunks and chunks[name].blessed and _clash(chunk, chunks[name]):
             yield chunk.id, Doubt("conflict", name)
             yield name, Doubt("conflict", chunk.id)
+
+
+def _clash(one: Chunk, other: Chunk) -> bool:
+    """Claims that differ in two places, as "3.11 came in 2022" and "3.12 came in 2023" do, can both hold."""
+    ours, theirs = (set(wording(each.insight).stems) for each in (one, other))
+    return min(len(ours - theirs), len(theirs - ours)) <= 1 and contradicts(one.insight, other.insight)

@@ -138,6 +138,7 @@ class Graph:
             "reviews": [review._asdict() for review in chunk.reviews],
             "merged_from": [merged._asdict() for merged in chunk.merged_from],
             "foundation": self.foundations[chunk.id],
+            "doubts": list(map(str, self.doubts.get(chunk.id, ()))),
         }
 
     def above(self, *ids: str) -> list[str]:

@@ -8,7 +8,7 @@ _DISPLAYED = re.compile(
     r"`\$\$`|(?i:<pre\b(?:(?!</?pre\b)[^\0]){1,50000}+</pre>)"
     # AsciiDoc's listing, which is not reStructuredText's heading between two rules.
     r"|(?<=\n\n)(?P<rule>-{4,})\n(?! ?[A-Z].*\n(?P=rule)\n|\n)"
-    r"(?:(?!(?P=rule)\n).*+\n){1,200}+(?P=rule)(?=\n|\Z)"
+    r"(?:(?!(?P=rule)\n).*+\n){1,200}+(?<!\n\n)(?P=rule)(?=\n|\Z)"
     r"|<!--(?! page \d)(?:(?!<!--|-->)[^\0]){1,20000}+-->"
     r"|\$\$[^$\0]{1,20000}+\$\$|\\\[(?:(?!\\[\[\]])[^\0]){1,20000}+\\\]"
     r"|\\begin\{(?P<name>(?:equation|align|gather|multline|eqnarray|verbatim|lstlisting)\*?)\}"

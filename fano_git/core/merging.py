@@ -1,7 +1,7 @@
 """Folding duplicates into one chunk."""
 
 from fano_git.core.cascade import repointed
-from fano_git.core.chunk import Chunk, Merged, awaited_id, with_items
+from fano_git.core.chunk import DISCARD, Chunk, Merged, awaited_id, with_items
 from fano_git.core.errors import FanoError
 from fano_git.core.links import Links
 from fano_git.core.wording import contradicts
@@ -17,10 +17,11 @@ def merge(links: Links, keep: str, duplicates: list[str]) -> None:
     before = links.graph()
     for name in duplicates:
         duplicate = links.remove(name)
-        if contradicts(duplicate.insight, links.chunks[keep].insight) and _is_relied_on(name, keep, links):
+        refuted = duplicate.rating == DISCARD and contradicts(duplicate.insight, links.chunks[keep].insight)
+        if refuted and _is_relied_on(name, keep, links):
             raise FanoError(
                 f"{keep} contradicts {name}, so what rests on the one cannot move to the other. "
-                f"Discard {name}, and confirm whatever holds without it."
+                f"Confirm whatever holds without {name}."
             )
         keeper = _absorbing(links.chunks[keep], duplicate)
         links.put(keeper)

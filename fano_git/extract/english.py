@@ -123,41 +123,50 @@ PREMISE = caseless(r"(?:since|because|given that|assuming that|now that) ")
 NOT_ASSERTED = caseless(
     r"question|speculat|conjectur|hypothes[ie]s|myth|misconception|wrong|false|incorrect|mistake",
     r"^(?:before|until|prior to|old|previously)\b",
-    r"\b(?:errors?|flaws?) in\b|^what .+ (?:claim|believe|say)s?$",
-    # What stands under "In mice" holds only there.
-    r"^(?:in|under|if|without) (?!(?:summary|conclusion|short|brief|general|practice|detail)\b)[^,]+$",
-    r"\bonly\b.*:$",
+    r"\b(?:errors?|flaws?) in (?:your|my)\b|^what .+ (?:claim|believe)s?$",
+    r"\b(?:(?:holds?|true|valid|appl(?:y|ies)) only|only (?:holds?|true|valid|appl(?:y|ies)))\b",
     r"\bto-?do\b|next[ _]step|suppose|assum|need to|want to|must (?:show|prove)",
     r"\b(?:if|that|when|where|conditions?|axioms?|propert\w+|satisf\w+):$",
 )
 # After these, the rest of the paragraph holds only in some frame.
 SUPPOSITION = caseless(
     r"(?:\w+, )?(?:suppose|assume|imagine|let['’]s (?:say|assume|suppose))\b",
-    r"(?:in|for|before|under|many|some) [^.]*\b(?:the following(?: \w+)?|like this)\.$",
+    r"(?:in|for|before|under|many|some) [^.]*\bthe following(?: \w+)?\.$",
 )
+# What stands under "In mice" holds only there.
+SCOPE = caseless(
+    r"in (?!(?:an?|the|other|simple|plain|more|summary|conclusion|short|brief|general|practice|detail)\b)"
+    r"[\w.+#-]+(?: [\w.+#-]+)?"
+)
+QUIZ = caseless(r"^which\b.*\?$")
 PRONOUN = re.compile(
     r"(?:It|They|This|These|He|She|Its|Their)\b(?! (?:is|was) (?:an? |not )?\w+ (?:that|to)\b)"
 )
 
-APOLOGY = caseless(r"\bi apologi[sz]e\b|\bsorry (?:about|for) (?:that|the (?:error|mistake|confusion))\b")
+APOLOGY = caseless(r"\bi apologi[sz]e\b|\bsorry (?:about|for) (?:that|the (?:error|mistake))\b")
+FAULT = caseless(
+    r"\b(?:error|mistake|wrong|incorrect|you(?: are|['’]re) (?:\w+ )?right|are you sure|isn['’]t it)\b"
+)
+PROS_AND_CONS = caseless(r"\b(?:pros|cons|trade-?offs?|(?:dis)?advantages|drawbacks|limitations|compare)\b")
 ATTACK = caseless(
     r"(?:\b(?:is|are|was|were)|['’]s) (?:\w+ )?"
     + one_of("""
         wrong / incorrect / false / mistaken / flawed / invalid / untrue / unsupported / unfounded
         misleading / overstated / spurious / numerology / (?:a|mere) coincidence
-        an? (?:error|mistake|myth|misconception)
+        an? (?:error|mistake)
     """)
     + r"\b(?! (?:positive|negative))",
     r"(?:\bnot|n['’]t) (?:quite |actually )?(?:true|correct|right|accurate|hold|follow|justified|the case)\b",
     r"\b(?:mistake|error) in (?:my|the previous|the earlier)\b|\bmy (?:mistake|error)\b|^\W*correction\b",
+    r"^(?:that|this)(?: is|['’]s) a (?:myth|misconception)\b",
     APOLOGY.pattern,
     r"\bi (?:retract|withdraw|misspoke|take (?:that |it )?back|stand corrected|disagree)\b",
     r"\b(?:incorrectly|wrongly|mistakenly) (?:said|stated|claimed)\b|\brejected\W*$",
     r"\b(?:claim|point|insight|argument) (?:\w+ )?(?:fails|confuses)\b|\b(?:count|number|figure) is off\b",
     r"\b(?:counter-?example|retract(?:ed|ion)|refuted?|no evidence)\b",
 )
-CROSSED_OUT = caseless(r"^[\s*]*[❌✗✘]|(?:[❌✗✘]|[—–(] ?\**(?:false|wrong|incorrect|myth)\W*)$")
-VERDICT = caseless(r"\W*(?:false|wrong|incorrect|not true|untrue|myth|(?:edit|correction|update): .*)\W*")
+CROSSED_OUT = caseless(r"^[\s*]*[❌✗✘]|(?:[❌✗✘]|[—–] ?\**(?:false|wrong|incorrect|myth)\W*)$")
+VERDICT = caseless(r"\W*(?:false|wrong|incorrect|not true|untrue|myth|(?:edit|correction): .*)\W*")
 FALSE_LABEL = caseless(r"\W*(?:\w+ ){0,2}\((?:false|wrong|incorrect)\)\W*")
 CORRECTION = caseless(r"^\W*correction\W+")
 DOUBT = caseless(r"\b(?:not|no|never|fails?|cannot|however|but)\b|n['’]t\b")

@@ -26,7 +26,8 @@ def objections_in(thread: Thread, passages: list[Passage], start: int) -> list[O
     for position, passage in enumerate(passages):
         if passage.exchange < start:
             continue
-        found += _marked_false(passages, position)
+        prompt = thread.exchanges[passage.exchange].prompt[:1000]
+        found += _marked_false(passages, position, prompt)
         critical = thread.exchanges[passage.exchange].role == "critic" and english.DOUBT.search(passage.text)
         if not (attacks := english.ATTACK.search(passage.text)) and not critical:
             continue
@@ -40,7 +41,7 @@ def objections_in(thread: Thread, passages: list[Passage], start: int) -> list[O
                 if disagreement(wording(words), wording(each.text))
             ]
         elif english.APOLOGY.search(passage.text) and not _subject(passage.text):
-            targets = _conceded(thread.exchanges[passage.exchange].prompt[:1000], words, earlier)
+            targets = _conceded(prompt, words, earlier)
         else:
             targets = _by_number(passage, earlier) or [
                 *_just_said(passage, before),
@@ -50,11 +51,12 @@ def objections_in(thread: Thread, passages: list[Passage], start: int) -> list[O
     return found
 
 
-def _marked_false(passages: list[Passage], position: int) -> list[Objection]:
+def _marked_false(passages: list[Passage], position: int, prompt: str) -> list[Objection]:
     """A cross, or a verdict beside a sentence, as in a list of claims that have been checked."""
     passage = passages[position]
     if english.CROSSED_OUT.search(passage.quote) and len(wording(passage.text).stems) > 2:
-        return [Objection(passage, passage.quote, [passage])]
+        is_a_drawback = english.PROS_AND_CONS.search(f"{prompt} {passage.heading} {passage.lead_in}")
+        return [] if is_a_drawback else [Objection(passage, passage.quote, [passage])]
     if english.FALSE_LABEL.fullmatch(passage.text):
         beside = passages[position + 1 : position + 2]
     elif english.VERDICT.fullmatch(passage.text):
@@ -67,6 +69,8 @@ def _marked_false(passages: list[Passage], position: int) -> list[Objection]:
 
 def _conceded(prompt: str, apology: str, earlier: list[Passage]) -> list[Passage]:
     """An apology takes back what the prompt objected to, which may be just a number in the reply before."""
+    if not english.FAULT.search(f"{prompt} {apology}"):
+        return []  # it is only politeness
     offered = set(wording(prompt).numbers)
     last = [each for each in earlier if offered and each.exchange == earlier[-1].exchange]
     other_numbers = [each for each in last if set(wording(prose(each.text)).numbers) - offered]

@@ -10,6 +10,7 @@ from fano_git.core.hedges import hedge_in
 from fano_git.core.sentences import prose
 from fano_git.core.thread import Thread
 from fano_git.core.type_cues import opening_type
+from fano_git.core.wording import overlap, wording
 from fano_git.extract import english, salience, standalone, symbols
 from fano_git.extract.passages import Passage
 from fano_git.extract.proposal import Proposal, Proposals
@@ -102,8 +103,15 @@ def candidates(thread: Thread, passages: list[Passage]) -> Iterator[Candidate]:
             judged = f"Something{text[pronoun.end() :]}"
         if not standalone.leans_on_context(judged, mathematical=mathematical):
             least = LEAST_ELSEWHERE if in_note or mathematical else LEAST_IN_CHAT
-            yield Candidate(passage, insight, bool(pronoun) and not label, least)
+            extends = bool(pronoun) and not label
+            yield Candidate(passage, insight if extends else _in_scope(insight, passage), extends, least)
             previous = position
+
+
+def _in_scope(insight: str, passage: Passage) -> str:
+    scope = passage.heading.rstrip(":")
+    unsaid = english.SCOPE.fullmatch(scope) and overlap(wording(scope), wording(insight)) < 1
+    return f"{scope}: {insight}" if unsaid else insight
 
 
 def _before_references(passages: list[Passage]) -> list[Passage]:
@@ -140,8 +148,8 @@ def _asserted(passages: list[Passage]) -> Iterator[tuple[int, Passage]]:
     for position, passage in enumerate(passages):
         if english.SUPPOSITION.match(passage.text):
             supposing = passage.block
-        if passage.lead_in.endswith("?"):  # lettered items are the options of a quiz
-            framed = passage.marker.isalpha()
+        if passage.lead_in.endswith("?"):
+            framed = passage.marker.isalpha() and bool(english.QUIZ.search(passage.lead_in))
         else:
             framed = bool(english.NOT_ASSERTED.search(passage.lead_in))
         framed = framed or bool(english.NOT_ASSERTED.search(passage.heading))

@@ -30,7 +30,7 @@ _RELATION = re.compile(r"[=<>≤≥≡≅∈⊆→]")
 _FINISHED = re.compile(r"(?:[.!?。！？:][\"'”’)*_]*|\$\$|\\\])$")
 _DECORATION = re.compile(r"\s*\[\^\w+\^?\]|[\U0001f300-\U0001faff✅❌⚠✨⭐]")
 _CITATIONS = re.compile(r"(?P<before>[\w.]{0,40}|= ?)(?: ?\[\d+\^?\])+(?!\()(?=\s*(?:[.,;]|$))")
-_OF_PROGRAMS = re.compile(r"\w\[(?:0|[i-n])\]|`\w")
+_OF_PROGRAMS = re.compile(r"\w\[(?:0|[i-n])\]|```")
 _BOLD = re.compile(r"(?<![\w)])\*\*(?=\S)|(?<=\S)\*\*(?![\w(])|^\*\*|\*\*$")
 _LINK = re.compile(r"\[([^\[\]]*)\]\(https?://[^\s()]*(?:\([^\s()]*\))?[^\s()]*\)")
 _EMPHASIS = re.compile(r"(?<![\w*\\])([*_]|__(?=[^\W_]+ ))([^\W_](?:[^*_]*[^\W_]|[^*_]*[.)])?)\1(?![\w*])")
@@ -163,7 +163,7 @@ def _plain(quote: str, of_programs: bool) -> str:
         """A search engine's `cells[1]` looks just like a program's `argv[1]`."""
         before = marks["before"]
         attached = before[-1:].isalnum() and marks[0][len(before)] == "["
-        is_name = of_programs or "[0]" in marks[0] or re.fullmatch(r"[^\W\d]\w?|.*[._]\D+", before)
+        is_name = of_programs or "[0]" in marks[0] or re.fullmatch(r"[A-Za-z]|arg[sv]|.*[._]\D+", before)
         return marks[0] if before.startswith("=") or (attached and is_name) else before
 
     def unadorned(part: str) -> str:

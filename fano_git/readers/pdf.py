@@ -55,10 +55,7 @@ def read(path: Path) -> tuple[str, list[str], list[int]]:
             if len(pdf) > MAX_PAGES:
                 raise FanoError(f"a PDF is limited to {MAX_PAGES:,} pages. Split it.")
             pages = [list(_lines(pdf, number)) for number in range(len(pdf))]
-            # A library's stamp on each page does not make a scan text.
-            scanned = [
-                n + 1 for n, page in enumerate(pages) if len(page) <= _STAMP_LINES and _is_picture(pdf, n)
-            ]
+            scanned = [number + 1 for number in _wordless(pages) if _is_picture(pdf, number)]
             title = one_line(pdf.get_metadata_value("Title"))
             headings = list(_outline(pdf))
     except pypdfium2.PdfiumError as error:
@@ -142,6 +139,15 @@ def _rejoined(pages: list[list[Line]]) -> list[list[Line]]:
         return f"{first}-" if compound or in_a_name else first
 
     return [[line._replace(text=_BROKEN.sub(joined, line.text)) for line in page] for page in pages]
+
+
+def _wordless(pages: list[list[Line]]) -> list[int]:
+    """The pages with no words of their own, though a library may have stamped each."""
+    said = [{re.sub(r"[\d\W]", "", line.text) for line in page} - {""} for page in pages]
+    seen = Counter(line for page in said for line in page)
+    return [
+        n for n, page in enumerate(said) if len(page) <= _STAMP_LINES and all(seen[line] > 1 for line in page)
+    ]
 
 
 def _is_picture(pdf: pypdfium2.PdfDocument, number: int) -> bool:

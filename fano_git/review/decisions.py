@@ -35,6 +35,7 @@ class Decision:
     weakened: list[str] = field(default_factory=list)
     restored: list[str] = field(default_factory=list)
     doubted: list[str] = field(default_factory=list)
+    dismissed: list[str] = field(default_factory=list)  # its doubts, in words
     linked: list[tuple[str, str]] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)  # foundations that it, or a duplicate of it, had
     commit: str | None = None  # None if nothing changed
@@ -82,7 +83,8 @@ class Reviewer:
             for settled in cascade(draft.links.graph(), {}, {*chunk.weakened_by, *chunk.depends_on}):
                 if settled.id == chunk.id:
                     draft.links.put(settled)
-            for doubt in graph.doubts.get(chunk.id, ()):
+            # One who confirms a weakened chunk has judged its foundations, and may not know of its doubts.
+            for doubt in [] if graph.flaws(draft.chunk) else graph.doubts.get(chunk.id, ()):
                 _dispel(draft.links, chunk.id, doubt)
             draft.subject = f"Confirm {chunk.id}"
         return draft.result
@@ -220,6 +222,11 @@ def _outcome(draft: _Draft, after: Graph, commit: str | None) -> Decision:
         weakened=[name for name in turned if after.foundations[name] == "weakened"],
         restored=[name for name in turned if after.foundations[name] != "weakened"],
         doubted=sorted(after.doubts.keys() - before.doubts.keys()),
+        dismissed=[
+            str(each)
+            for each in before.doubts.get(chunk.id, ())
+            if each not in after.doubts.get(chunk.id, ())
+        ],
         linked=draft.links.new_edges(),
         dropped=sorted(had - {chunk.id, *chunk.depends_on, *chunk.weakened_by}),
         commit=commit,

@@ -40,12 +40,7 @@ class Trace(NamedTuple):
             "assumptions": self.assumptions,
             "tree": self.steps,
             "chunks": [
-                self.graph.as_json(chunk)
-                | {
-                    "flaws": self.graph.flaws(chunk),
-                    "doubts": list(map(str, self.graph.doubts.get(chunk.id, ()))),
-                }
-                for chunk in self.reached
+                self.graph.as_json(chunk) | {"flaws": self.graph.flaws(chunk)} for chunk in self.reached
             ],
         }
 

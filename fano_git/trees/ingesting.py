@@ -19,7 +19,7 @@ from fano_git.readers.conversation import Skipped
 from fano_git.store import tree_files
 from fano_git.store.repository import Repository
 from fano_git.trees import arranging, drafting
-from fano_git.trees.origins import Origin, Origins, file_hash
+from fano_git.trees.origins import Origins, file_hash
 from fano_git.trees.placing import Placement, Placer
 from fano_git.trees.versions import Incoming, Versions
 
@@ -125,7 +125,7 @@ class Ingester:
                 document = Document("", title, source=source, sha256=content, tags=tags, text=text)
                 incoming, stored = Incoming(place, digest, document), self._known.get(content)
                 if stored and not self._versions.relabels(incoming, stored):
-                    self._origins.note(place, Origin(stored.id, digest, content))
+                    self._origins.note(place, incoming.origin_of(stored.id))
                     self._unchanged(stored, name)
                 else:
                     self._warnings[content] = list(warnings)
@@ -156,7 +156,7 @@ class Ingester:
                 if old and old.edited:
                     self._warnings[content].append(f"does not supersede {old.id}, which was edited by hand")
                 yield document._replace(edit_mode="editable") if where.editable else document
-            self._origins.note(incoming.path, Origin(ids[content], incoming.file_hash, content))
+            self._origins.note(incoming.path, incoming.origin_of(ids[content]))
 
     def _completed(self, drafts: list[Document], principle: str) -> list[Document]:
         def complete(document: Document) -> Document:

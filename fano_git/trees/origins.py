@@ -18,6 +18,7 @@ class Origin(NamedTuple):
     document: str
     file_hash: str
     sha256: str  # of the text that the file gave
+    labels: str = ""  # a fingerprint of the title and tags that it gave
 
 
 class Origins:

@@ -10,7 +10,7 @@ from fano_git.core.document import Document
 from fano_git.core.text import fingerprint
 from fano_git.store.repository import Repository
 from fano_git.trees import likeness
-from fano_git.trees.origins import Origins
+from fano_git.trees.origins import Origin, Origins
 
 _SAME_DOCUMENT = 0.5  # of the wording, for a file of the same name from somewhere else
 _UNLIKE, _UNLIKE_IF_RETITLED = 0.02, 0.25  # of the shorter text's wording, for a file at the same path
@@ -22,6 +22,13 @@ class Incoming(NamedTuple):
     path: Path
     file_hash: str
     document: Document  # with no id yet
+
+    @property
+    def labels(self) -> str:
+        return fingerprint(self.document.title, *self.document.tags)
+
+    def origin_of(self, document_id: str) -> Origin:
+        return Origin(document_id, self.file_hash, self.document.sha256, self.labels)
 
 
 class Versions:
@@ -55,12 +62,9 @@ class Versions:
 
     def relabels(self, incoming: Incoming, stored: Document) -> bool:
         """Whether the file that gave this very text now gives it another title or other tags."""
-        path, _, new = incoming
-        origin = self._origins.of.get(str(path))
-        if not (origin and origin.document == stored.id and self._may_supersede(stored, path)):
-            return False
-        labelled = _succeeding(self._repository.document(stored), new)
-        return (labelled.title, labelled.tags) != (stored.title, stored.tags)
+        origin = self._origins.of.get(str(incoming.path))
+        changed = origin is not None and origin.document == stored.id and origin.labels != incoming.labels
+        return changed and self._may_supersede(stored, incoming.path)
 
     def is_left_behind(self, incoming: Incoming, old: Document) -> bool:
         """A colleague's later version is not undone by a file that has not changed."""
@@ -77,6 +81,9 @@ class Versions:
         path, _, new = incoming
         if old and self._may_supersede(old, path):
             self._superseded.add(old.id)
+            origin = self._origins.of.get(str(path))
+            if origin and origin.labels == incoming.labels:
+                new = new._replace(title="", tags=())  # the stored ones may be someone's own
             return _succeeding(self._repository.document(old), new)
         name = f"doc_{fingerprint(new.sha256)}"
         while name in self._stored:
