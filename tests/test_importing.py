@@ -185,3 +185,35 @@ def test_ideas_that_share_an_id_are_both_kept(repo):
     )
     assert chunks["Cold freezes water."]["type"] == "cause"
     assert repo.json("import", *paths)["commit"] is None
+
+
+def test_a_dropped_file_that_git_ignores_is_imported_only_by_name(repo):
+    repo.write(".gitignore", "*.private.md\n")
+    diary = repo.write("knowledge/threads/diary.private.md", "My salary is modest.")
+    assert "git ignores it" in repo.fano("extract").err and repo.json("list", "--threads") == []
+    assert len(repo.json("import", diary)["threads"]) == 1
+
+
+def test_an_imported_claim_loses_no_dependency_and_no_vote(repo):
+    claims = [
+        {"id": "a", "insight": "A holds.", "dependsOn": ["z"]},
+        {"id": "b", "insight": "B holds.", "depends_on": "the base claim is true"},
+        {"id": "c", "insight": "C holds.", "reviews": [{"Reviewer": "Ann", "Rating": "discard"}]},
+    ]
+    assert "Did you mean `depends_on`" in repo.fano("import", repo.outside("c.json", claims), status=1).err
+    repo.fano("import", repo.outside("c.json", claims[1:]))
+    chunks = repo.chunks()
+    assert chunks["b"]["pending_dependencies"] == ["the base claim is true"]
+    assert chunks["c"]["reviews"] == [{"reviewer": "Ann", "rating": "✗", "reason": None}]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Me: One?\n\nChatGPT 4o: Yes.\n\nMe: Two?\n\nChatGPT 4o: No.",
+        "## User\n\nOne?\n\n## Assistant\n\nYes.\n\n## User:\n\nTwo?\n\n## Assistant\n\nNo.",
+    ],
+)
+def test_a_prompt_is_not_taken_for_a_reply_however_it_is_labelled(repo, text):
+    [thread] = repo.json("import", repo.outside("chat.txt", text))["threads"]
+    assert (thread["prompts"], thread["replies"]) == (2, 2)

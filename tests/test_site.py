@@ -100,6 +100,24 @@ def test_a_folder_of_the_users_own_is_not_replaced(tower):
     assert tower.read("site/thesis.txt") == "Years of work."
 
 
+def test_a_file_that_was_added_to_a_site_is_not_lost_to_the_next_build(tower):
+    tower.fano("site", "build")
+    tower.write("site/CNAME", "example.org")
+    assert "CNAME" in tower.fano("site", "build", status=1).err
+    tower.write("site-extras/CNAME", tower.read("site/CNAME"))
+    tower.fano("site", "build")
+
+
+def test_comments_stay_private_and_bold_type_and_formulas_stay_whole(repo):
+    repo.chunk(
+        "idea_a", "**In $\\mathbb{RP}$,** $7 % 3$ and `<!-- x -->` hold. <!-- ask Ann -->", rating="⚡"
+    )
+    repo.fano("site", "build")
+    claim = page(repo, "c/idea_a/").select_one(".claim")
+    assert (claim.text, claim.strong.text) == ("In ℝℙ, 7%3 and <!-- x --> hold.", "In ℝℙ,")
+    assert not any("ask Ann" in repo.read(f"site/{name}") for name in ("graph.json", "llms.txt"))
+
+
 def test_mkdocs_settings_are_the_users_to_edit(tower):
     tower.write("mkdocs.yml", tower.read("mkdocs.yml").replace("site_name: Knowledge", "site_name: Planes"))
     tower.fano("site", "build")

@@ -183,6 +183,23 @@ def test_of_two_copies_the_one_that_was_filed_stays_and_a_folder_is_found_by_its
     assert list(places(repo)) == ["a.md"]
 
 
+def test_an_audit_commits_no_ignored_file_or_edit_and_keeps_what_it_redacts(library):
+    folder, key = "knowledge/trees/library/baking", "sk-" + "aB3" * 12
+    library.write(".gitignore", "*.private.md\n")
+    library.write(f"{folder}/tracked.md", "Buns rise.")
+    library.commit()
+    library.write(f"{folder}/diary.private.md", "My salary is modest.")
+    library.write(f"{folder}/setup.md", f"The key is {key} here.")
+    edited = library.write(f"{folder}/tracked.md", "Buns rise, unsure.")
+    assert "not committed" in library.fano("audit", "--apply", status=1).err
+    edited.write_text("Buns rise.")
+    library.fano("audit", "--apply")
+    history = library.git("log", "--patch")
+    assert "The key is [REDACTED]" in history and "salary" not in history
+    assert key in next(library.root.glob(".git/fano/adopted/**/setup.md")).read_text()
+    assert "git ignores this" in library.fano("move", "baking", "Food", "--create", status=1).err
+
+
 def test_notes_in_a_readme_and_pictures_survive_an_audit_and_a_reset(library):
     top = "knowledge/trees/library"
     files = {f"{top}/essay/README.md": "An essay.\n", f"{top}/baking/img/loaf.png": "picture"}

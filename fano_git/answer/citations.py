@@ -10,7 +10,8 @@ from fano_git.core.wording import disagreement, mutual_overlap, overlap, wording
 _NUMBERS = r"\d{1,9}(?: ?(?:[,;–-]|,? ?and) ?(?:source )?\d{1,9}){0,9}"
 _MARK = re.compile(
     rf"(?P<word>\w{{0,40}})(?:(?:\\?\[|[【［]) ?(?:\^|sources?:? ?)?(?P<listed>{_NUMBERS})"
-    rf"(?:,? pp?\.? ?\d{{1,5}}|†\w{{0,20}})? ?(?:\\?\]|[】］])|\(sources?:? (?!\d{3})(?P<named>{_NUMBERS})\))",
+    rf"(?:,? pp?\.? ?\d{{1,5}}|†\w{{0,20}})? ?(?:\\?\]|[】］])"
+    rf"|\(sources?:? (?!\d{{3}})(?P<named>{_NUMBERS})\))",
     re.IGNORECASE,
 )
 _BEGUN = re.compile(r"(?:[\[【［][^\[\]【】［］]{0,140}|\((?:s[^()]{0,140})?)\Z", re.IGNORECASE)

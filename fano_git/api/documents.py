@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fano_git.api.base import Base
+from fano_git.core.errors import NotFound
 
 if TYPE_CHECKING:
     from fano_git.core.library import Library
@@ -60,8 +61,12 @@ class Documents(Base):
         """A folder, document or fragment, or every tree, and what is under it, in reading order."""
         from fano_git.core.outline import Outline
 
-        outline = Outline(self.library(), self._repository.document)
-        tops = [outline.find(node)] if node else outline.trees()
+        library = self.library()
+        outline = Outline(library, self._repository.document)
+        try:
+            tops = [outline.find(node)] if node else outline.trees()
+        except NotFound as error:  # it may be in a file that cannot be read
+            raise next((each.as_error() for each in library.findings), error) from None
         return [each for top in tops for each in outline.walk(top._replace(depth=0), depth, resolution)]
 
     def setup(self) -> Rearranged:

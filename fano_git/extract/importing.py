@@ -1,9 +1,8 @@
 """Conversations become threads, and existing claims become chunks, in one commit."""
 
-import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 from fano_git.core.chunk import Chunk
@@ -17,7 +16,6 @@ from fano_git.extract import records
 from fano_git.readers import sources
 from fano_git.readers.conversation import Conversation, Skipped
 from fano_git.store import chunk_file, snapshot, thread_file
-from fano_git.store.cache import blob_id
 from fano_git.store.listings import Threads
 from fano_git.store.repository import Repository
 from fano_git.store.transaction import Transaction
@@ -72,7 +70,10 @@ def run(
         importer = _Importer(transaction, known, selection, progress)
         dropped = {repository.root / path: path for path in known.dropped if sources.is_readable(path)}
         adopted = []
-        for path in dropped if paths is None else paths:
+        ignored = repository.ignored(thread_file.FOLDER) if paths is None else set()
+        for private in sorted(ignored.intersection(dropped.values())):
+            importer.result.skipped.append(Skipped(private, "git ignores it; name it to import it"))
+        for path in [each for each in dropped if dropped[each] not in ignored] if paths is None else paths:
             name = dropped.get(path.resolve())
             # The time of its commit, unlike the time now, is the same in every clone that adopts it.
             pushed = name and repository.git.ask("log", "-1", "--format=%cI", "--", name)
@@ -88,7 +89,7 @@ def run(
         for name in adopted:
             _set_aside(name, repository, transaction)
         if paths is None:
-            _adopt_new_threads(known, repository, transaction)
+            _adopt_new_threads(known, ignored, repository, transaction)
         changed = count(len({each.id for each in result.threads if each.status != "unchanged"}), "thread")
         result.commit = transaction.commit(
             f"Import {changed} and {count(len(result.chunks), 'chunk')}".removesuffix(" and 0 chunks")
@@ -178,22 +179,17 @@ def _new_thread(thread_id: str, conversation: Conversation, time: str) -> Thread
 
 def _set_aside(name: str, repository: Repository, transaction: Transaction) -> None:
     """A raw export holds account details, so it leaves the working tree. The git directory keeps a copy."""
-    copy = (
-        repository.private
-        / "adopted"
-        / blob_id((repository.root / name).read_bytes())[:12]
-        / PurePosixPath(name).relative_to(thread_file.FOLDER)
-    )
-    copy.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(repository.root / name, copy)
+    repository.keep_original(name)
     transaction.adopt(name)
     transaction.delete(name)
 
 
-def _adopt_new_threads(known: Threads, repository: Repository, transaction: Transaction) -> None:
+def _adopt_new_threads(
+    known: Threads, ignored: set[str], repository: Repository, transaction: Transaction
+) -> None:
     """Files in fano's own format, copied from another repository."""
     committed = snapshot.committed(repository.git, repository.git.commit_id("HEAD"), thread_file.FOLDER).blobs
     for entry in known.entries.values():
-        if entry.path not in committed:
+        if entry.path not in committed and entry.path not in ignored:
             transaction.adopt(entry.path)
             transaction.write(entry.path, redact(transaction.read(entry.path)))

@@ -18,7 +18,7 @@ from fano_git.readers import json_stream
 from fano_git.readers.sources import MAX_TEXT_CHARACTERS
 from fano_git.store import front_matter
 
-_JSON = re.compile(r'\s*(?:\[\s*[{"\]]|\{\s*")')
+_JSON = re.compile(r'\s*(?:\[\s*(?:[{"]|\]\s*\Z)|\{\s*")')
 
 
 def ideas(text: str, extractor: Extractor | None = None) -> list[Idea]:

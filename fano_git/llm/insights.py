@@ -76,7 +76,8 @@ def parse(reply: str) -> Insights:
         raise FanoError("the reply has no INSIGHT: or NO_INSIGHTS: line. Ask the model to follow the format.")
     if blocks and _cut_off(blocks, reply):
         raise FanoError(
-            "the reply stops in the middle of an insight. Ask the model to continue, and paste it all."
+            "the reply stops in the middle of an insight. Ask the model to continue, and paste it all. "
+            "If it is whole, end it with a line of ===."
         )
     return Insights(insights=list(map(Insight.model_validate, blocks)), no_insights=refusal)
 

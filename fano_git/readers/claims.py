@@ -1,14 +1,18 @@
 """Claims that the user already has: chunk records (`insight`) and ideas (`idea_text`)."""
 
+import re
+
 from fano_git.core import atomicity
-from fano_git.core.chunk import ID, NEUTRAL, Chunk, new_id
+from fano_git.core.chunk import ID, NEUTRAL, Chunk, new_id, with_items
 from fano_git.core.errors import FanoError
 from fano_git.core.secrets import sanitised
 from fano_git.core.text import fingerprint, one_line
 from fano_git.core.thread import thread_id
 from fano_git.readers.conversation import Record
+from fano_git.store.chunk_file import reject_misspelt_keys
 from fano_git.store.fields import CHUNK_FIELDS, read_fields, text
 
+_DESCRIPTION = re.compile(r"\b(?:[^\W\d_]++ ){3}")  # words, where an id was expected
 _IDEA_NAMES = {
     "idea_id": "id",
     "idea_text": "insight",
@@ -26,14 +30,21 @@ def read(record: Record) -> Chunk:
     insight = text(values.get("insight")).strip()
     if not insight:
         raise FanoError("the claim has no text")
+    reject_misspelt_keys(values)
     source = text(values.get("source_thread_id"))
     values["source_thread_id"] = source and thread_id(source)
     values["id"] = _usable(text(values.get("id")) or new_id(source, insight))
-    if isinstance(edges := values.get("depends_on"), list):
-        values["depends_on"] = [_usable(text(edge)) for edge in edges if edge not in (None, "")]
+    edges, described = values.get("depends_on"), []
+    if isinstance(edges, list) or _DESCRIPTION.search(text(edges)):
+        named = [
+            text(edge) for edge in (edges if isinstance(edges, list) else [edges]) if edge not in (None, "")
+        ]
+        described = list(filter(_DESCRIPTION.search, named))
+        values["depends_on"] = [_usable(edge) for edge in named if edge not in described]
     if any(key.lower() == "idea_text" for key in record):
         values["extracted_by"] = NEUTRAL
     chunk = Chunk(insight, **read_fields(CHUNK_FIELDS, values.get))
+    chunk = chunk._replace(pending_dependencies=with_items(chunk.pending_dependencies, *described))
     if chunk.monolithic or atomicity.fault(insight):
         return chunk._replace(monolithic=True)
     return chunk if "\n" not in insight or "$$" in insight else chunk._replace(insight=one_line(insight))

@@ -13,9 +13,9 @@ _LABEL = re.compile(
     r"""^(?P<mark>\#{1,6}[ \t]+)?(?:\d+\.[ ]|\[[\d:/ TAPM-]+\][ ])?(?P<emphasis>\*\*|__|[*_])?
     (?:[\u2190-\u2bff\U0001f000-\U0001faff][\ufe0f\u200d]*[ \t]*)*(?:\*\*)?
     (?:(?P<user>user|human|you|me|prompt|(?:q|question)(?=\**:))
-      |(?P<assistant>assistant|ai|bot|model|response|chatgpt|bard|copilot|perplexity|cursor|codex|kimi
+      |(?P<assistant>assistant|ai|bot|model|response|bard|copilot|perplexity|cursor|codex|kimi
          |(?:a|answer)(?=\**:)
-         |(?:claude|gemini|grok|deepseek|llama|mistral|qwen|gpt)
+         |(?:chatgpt|claude|gemini|grok|deepseek|llama|mistral|qwen|gpt)
           (?:[- ]?(?:\d[\w.]{0,20}|opus|sonnet|haiku|pro|flash|mini)){0,3})
       |(?P<hidden>system(?:[ ]prompt)?|developer|tool(?:[ ](?:output|call|result))?|plugin|thinking))
     (?:[ ]said)?(?:[ ]?\([^()\n]{1,60}\))?
@@ -147,9 +147,12 @@ def _one_dialect(text: str) -> list[_Label]:
     if (len(styles) < 2 or below_prose) and not labels[0].name.endswith(" said"):
         return []
     hidden = [*styles.values(), *([("###", "", False)] if styles.get("user") == ("#", "", False) else [])]
-    return [
+    spoken = [
         label for label in labels if label.style in ([styles.get(label.speaker)] if label.speaker else hidden)
     ]
+    # Typed by hand, `## User` may once be `## User:`.
+    headings = {(label.name, label.style[:2]) for label in spoken if label.style[0]}
+    return sorted({*spoken, *(label for label in labels if (label.name, label.style[:2]) in headings)})
 
 
 def _akin(one: tuple[str, str, bool], other: tuple[str, str, bool]) -> bool:

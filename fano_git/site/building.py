@@ -2,6 +2,7 @@
 
 import logging.handlers
 import os
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 PAGES = ".fano/pages"
 _TEMPLATE = Path(__file__).parent.parent / "templates" / "mkdocs.yml"
 _OWN_FILES = "site-extras"
+_DISPOSABLE = re.compile(r"(?:c|tags)/.*\.html|(?:assets|search)/.*|(?:.*/)?(?:\.DS_Store|Thumbs\.db)")
 _UNNAMED = "Knowledge"
 
 
@@ -47,9 +49,21 @@ def build(repository: Repository, out: Path | None, url: str | None) -> Built:
     ):
         built = render(repository, repository.root / PAGES, Path(scratch, "new"), url=url)
         if out.exists():
+            _require_nothing_added(out, built.folder)
             out.rename(Path(scratch, "old"))
         built.folder.rename(out)
     return built._replace(folder=out)
+
+
+def _require_nothing_added(old: Path, new: Path) -> None:
+    """A file that the new site lacks is a page that has gone, or else the user's own."""
+    for path in old.rglob("*"):
+        name = path.relative_to(old).as_posix()
+        if not (_DISPOSABLE.fullmatch(name) or path.is_dir() or (new / name).exists()):
+            raise FanoError(
+                f"this is no part of the site, and would be lost. Move it to {_OWN_FILES}/, or delete it.",
+                str(path),
+            )
 
 
 def render(

@@ -25,9 +25,12 @@ _ATTRIBUTES = word_set("""
 _RESPELLINGS = {
     r"\\(begin|end)\{aligned\}": r"\\\1{align*}",
     r"\\(math(?:bb|cal|frak|bf|sf|rm)) +(\w)": r"\\\1{\2}",
+    r"\\mathrm\{([A-Za-z])\}": r"\\text{\1}",
     r"\\tag\{([^{}]*)\}": r"\\qquad\\text{(\1)}",
+    r"(?<!\\)%": r"\\%",  # in a claim it is a sign, and starts no comment
     r"\\label\{[^{}]*\}": "",
 }
+_IN_ALPHABET = re.compile(r"(\\math(?:bb|cal|frak|scr|bf))\{([A-Za-z]{2,})\}")
 _IN_WORDS = {
     r"\\(?:mathrm|mathbf|mathsf|mathcal|text|operatorname)\{([^{}]*)\}|\\left\b|\\right\b|\\(?=[{}])": r"\1",
     r"\\[dt]?frac\{(\w+)\}\{(\w+)\}": r"\1/\2",
@@ -43,6 +46,10 @@ def mathml(source: str) -> str | None:
     latex = _negated(_DELIMITERS.sub("", source))
     for pattern, replacement in _RESPELLINGS.items():
         latex = re.sub(pattern, replacement, latex)
+    # The converter has these alphabets' letters only one at a time.
+    latex = _IN_ALPHABET.sub(
+        lambda word: "{" + "".join(f"{word[1]}{{{each}}}" for each in word[2]) + "}", latex
+    )
     try:
         root = convert_to_element(
             latex, display="block" if source.startswith(("$$", "\\[", "\\begin")) else "inline"

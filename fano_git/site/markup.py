@@ -11,7 +11,7 @@ from fano_git.core.text import one_line, printable
 from fano_git.site import formulas
 
 _SPANS = re.compile(rf"(?P<code>{CODE.pattern})|{MATHS.pattern}", re.DOTALL)
-_BOLD = re.compile(r"(?<![\w*])\*\*(?=\w)([^*]+)\*\*(?!\w)")
+_BOLD = re.compile(r"(?<![\w*])\*\*(?=[\w(\0])([^*]+)\*\*(?!\w)")
 
 
 def escape(text: object) -> Markup:
@@ -23,20 +23,18 @@ def escape(text: object) -> Markup:
 
 @lru_cache(maxsize=50_000)
 def rich(text: str) -> Markup:
-    pieces, position = [], 0
-    for span in _SPANS.finditer(text):
-        typeset = None if span["code"] else formulas.mathml(printable(span[0]))
-        pieces += [
-            _prose(text[position : span.start()]),
-            typeset or f"<code>{escape(span[0].strip('`'))}</code>",
-        ]
-        position = span.end()
-    return Markup("".join([*pieces, _prose(text[position:])]))
+    spans: list[str] = []
+
+    def set_aside(span: re.Match[str]) -> str:
+        typeset = None if span["code"] else formulas.mathml(span[0])
+        spans.append(typeset or f"<code>{escape(span[0].strip('`'))}</code>")
+        return "\0"
+
+    # Bold type can run across code and mathematics.
+    between = _SPANS.sub(set_aside, printable(text)).replace("\\$", "$").split("\0")
+    prose = _BOLD.sub(r"<strong>\1</strong>", "\0".join(str(escape(each)) for each in between)).split("\0")
+    return Markup("".join(words + span for words, span in zip(prose, [*spans, ""], strict=True)))
 
 
 def plain(text: str) -> str:
     return one_line(printable(_SPANS.sub(lambda span: span["code"] or formulas.plain(span[0]), text)))
-
-
-def _prose(text: str) -> str:
-    return _BOLD.sub(r"<strong>\1</strong>", str(escape(text.replace("\\$", "$"))))

@@ -9,9 +9,12 @@ from urllib.parse import quote
 
 from fano_git.core.chunk import RATING_NAMES, Chunk
 from fano_git.core.graph import Foundation, Graph, reachable
+from fano_git.core.sentences import CODE
 from fano_git.core.text import slug
 from fano_git.store import history, remote
 from fano_git.store.repository import Repository
+
+_COMMENT = re.compile(rf"(?P<code>{CODE.pattern})|<!--(?:(?!<!--).)*?-->", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -83,7 +86,7 @@ def publication(repository: Repository, graph: Graph, *, quotes: bool, everythin
         standing = tuple(below for below in chunk.depends_on if below in shown)
         return Claim(
             chunk.id,
-            chunk.insight,
+            _without_comments(chunk.insight),
             chunk.type,
             chunk.confidence,
             chunk.tags,
@@ -109,6 +112,11 @@ def publication(repository: Repository, graph: Graph, *, quotes: bool, everythin
     once_blessed = {*blessed_at, *(name for name, chunk in graph.chunks.items() if chunk.blessed_as)}
     claims = {name: claim(chunk) for name, chunk in shown.items()}
     return Publication(claims, once_blessed - claims.keys() - merged.keys(), merged, everything)
+
+
+def _without_comments(insight: str) -> str:
+    """Whoever writes an HTML comment does not expect readers to see it."""
+    return _COMMENT.sub(lambda match: match["code"] or "", insight).strip() if "<!--" in insight else insight
 
 
 def _edit_link(chunk: Chunk, origin: remote.Remote, branch: str) -> str:

@@ -1,6 +1,7 @@
 """A chunk as a Markdown file."""
 
 import re
+from collections.abc import Callable, Iterable
 
 from fano_git.core.chunk import Chunk
 from fano_git.core.errors import FanoError
@@ -19,7 +20,7 @@ _OTHER_WORDS = {"review", "reviewer", "assumes"}
 
 
 def parse(file: MarkdownFile) -> Chunk:
-    _reject_misspelt_keys(file)
+    reject_misspelt_keys(file.nodes, file.line)
     fields = read_fields(CHUNK_FIELDS, file.value, file.line)
     if "id" not in fields:
         raise FanoError("no `id`. Add one that no other chunk has.", line=file.line("id"))
@@ -32,9 +33,9 @@ def parse(file: MarkdownFile) -> Chunk:
     return Chunk(insight, **fields)
 
 
-def _reject_misspelt_keys(file: MarkdownFile) -> None:
+def reject_misspelt_keys(keys: Iterable[str], line_of: Callable[[str], int] = lambda _: 0) -> None:
     """Read without its `depend_on`, a chunk would look more solid than it is."""
-    for key in sorted(file.nodes.keys() - CHUNK_FIELDS.keys() - _OTHER_WORDS):
+    for key in sorted(set(keys) - CHUNK_FIELDS.keys() - _OTHER_WORDS):
         from rapidfuzz.distance import OSA
 
         near = (
@@ -43,7 +44,7 @@ def _reject_misspelt_keys(file: MarkdownFile) -> None:
             if key[:1] == known[0] and OSA.distance(key, known) <= 1 + len(known) // 14
         )
         if meant := _SYNONYMS.get(key) or next(near, None):
-            raise FanoError(f"`{key}` has no effect. Did you mean `{meant}`?", line=file.line(key))
+            raise FanoError(f"`{key}` has no effect. Did you mean `{meant}`?", line=line_of(key))
 
 
 def render(chunk: Chunk) -> str:

@@ -71,11 +71,12 @@ def _reviews(value: object) -> tuple[Review, ...]:
     for item in value if isinstance(value, list) else [value]:
         if not isinstance(item, dict):
             raise FanoError("write each review as `{reviewer: NAME, rating: blessed, reason: WHY}`.")
-        if "reviewer" in item:
-            votes.append(item)
+        if "reviewer" in _lowered(item):
+            votes.append(_lowered(item))
         else:
             votes += [
-                {"reviewer": k, **(v if isinstance(v, dict) else {"rating": v})} for k, v in item.items()
+                {"reviewer": k, **(_lowered(v) if isinstance(v, dict) else {"rating": v})}
+                for k, v in item.items()
             ]
     return tuple(
         Review(
@@ -85,6 +86,10 @@ def _reviews(value: object) -> tuple[Review, ...]:
         )
         for vote in votes
     )
+
+
+def _lowered(fields: Mapping[object, object]) -> dict[str, object]:
+    return {str(key).lower(): value for key, value in fields.items()}
 
 
 def _merged(value: object) -> Merged:

@@ -22,7 +22,7 @@ from fano_git.store import (
     thread_file,
     tree_files,
 )
-from fano_git.store.cache import Cache
+from fano_git.store.cache import Cache, blob_id
 from fano_git.store.git import Git, GitError
 from fano_git.store.listings import Chunks, ThreadEntry, Threads
 from fano_git.store.snapshot import Snapshot
@@ -144,6 +144,17 @@ class Repository:
 
     def read(self, path: str) -> str:
         return files.decode_exactly((self.root / path).read_bytes())
+
+    def ignored(self, folder: str) -> set[str]:
+        """The files there that the user keeps out of git."""
+        return set(
+            self.git.records("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", folder)
+        )
+
+    def keep_original(self, path: str) -> None:
+        """A copy in the git directory, of a file of the user's that is about to be rewritten or removed."""
+        data = (self.root / path).read_bytes()
+        files.replace(self.private / "adopted" / blob_id(data)[:12] / path.split("/", 2)[2], data)
 
     def edit(self, chunks: Iterable[Chunk]) -> None:
         """Bring these chunks' files in line, in the working tree. The caller is in a transaction."""

@@ -120,6 +120,10 @@ class Transaction:
             "status", "--porcelain", "-z", "--no-renames", "-uall", "--ignored", "--", *scope
         )
         if edited := sorted({record[3:] for record in status}.intersection(paths)):
+            if f"!! {edited[0]}" in status:
+                raise FanoError(
+                    "git ignores this, and fano would have to commit it. Move it away.", edited[0]
+                )
             raise FanoError("has changes that are not committed. Commit or undo them first.", edited[0])
 
     def finish(self) -> None:

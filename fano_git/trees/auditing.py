@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from fano_git.core import dogma, gists
-from fano_git.core.document import Document, parent, tree_of
+from fano_git.core.document import TREES, Document, parent, tree_of
 from fano_git.core.errors import FanoError, count
 from fano_git.core.layout import Layout, default_gist, folder_name, is_inbox
 from fano_git.core.library import Library
@@ -77,8 +77,9 @@ class Auditor:
 
     def _strays(self, trees: list[str]) -> None:
         """Pictures and data may lie beside documents."""
+        ignored = self.repository.ignored(TREES)
         for path, folder in list(self._layout.strays.items()):
-            if (not folder or tree_of(folder) in trees) and is_document(Path(path)):
+            if (not folder or tree_of(folder) in trees) and is_document(Path(path)) and path not in ignored:
                 adoptable = folder and is_markdown(path)
                 advice = "" if adoptable else " Ingest it, and delete it."
                 self._found("orphan", path, f"is among the trees and is no document in one.{advice}")

@@ -87,8 +87,10 @@ def carry_out(actions: list[Action], repository: Repository, settings: Settings)
         for action in actions:
             perform(action, layout, repository, settings)
         tree_files.save(layout, transaction)
-        for action in (each for each in actions if each.kind == "adopt"):
-            transaction.adopt(action.documents[0])
+        new = set(repository.git.records("ls-files", "-z", "--others", "--exclude-standard", "--", TREES))
+        for path in new.intersection(each.documents[0] for each in actions if each.kind == "adopt"):
+            repository.keep_original(path)  # it may lose a secret
+            transaction.adopt(path)
         # Dropped first, or after a kill in the commit the next run would refuse the plan as out of date.
         transaction.require_ready()
         _file(repository).unlink()
