@@ -13,7 +13,8 @@ from support.notes import BREAD, DUAL, POINTS, ingest
 from support.repo import FANO, Repo
 from support.terminal import spawn
 
-from fano_git.answer.citations import Citations, settled, with_references_apart, without_citations
+from fano_git.answer.brackets import settled, with_references_apart, without_citations
+from fano_git.answer.citations import Citations
 from fano_git.api import FanoError, Knowledge
 from fano_git.core.settings import NuggetName
 from fano_git.llm.diagnostics import SAMPLES

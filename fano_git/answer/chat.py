@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from fano_git.answer.citations import without_citations
+from fano_git.answer.brackets import without_citations
 from fano_git.answer.conversations import Conversation, Conversations, Reference, Turn
 from fano_git.answer.oracle import PASSAGES, Answer, Citation, Oracle
 from fano_git.answer.trust import Trust

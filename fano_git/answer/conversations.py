@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
 
-from fano_git.answer.citations import before_stops, renumbered
+from fano_git.answer.brackets import before_stops, renumbered
 from fano_git.answer.oracle import PASSAGES
 from fano_git.core.errors import FanoError
 from fano_git.core.graph import complete_id

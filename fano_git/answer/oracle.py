@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from fano_git.answer import citations
+from fano_git.answer import brackets
 from fano_git.answer.citations import Citations
 from fano_git.answer.search import Filter, Found, Hit, Searcher, View, search
 from fano_git.core.errors import FanoError
@@ -134,7 +134,7 @@ def _checked(
     try:
         for whole in reply:
             if not _GIVES_UP.match(whole):
-                show(checker.checked(citations.settled(_MAY_GIVE_UP.sub("", _in_words(whole)))))
+                show(checker.checked(brackets.settled(_MAY_GIVE_UP.sub("", _in_words(whole)))))
     except ModelError as error:
         if not written:
             raise
@@ -174,7 +174,7 @@ def _citations(sources: list[Found], margin: int) -> list[Citation]:
             cautions = [
                 f"DISCARDED by the reviewer: {each.insight}" for each in view.trust.discarded_in(text)
             ]
-        passage = citations.with_references_apart(re.sub(r"\n\s*\n", "\n\n", text))
+        passage = brackets.with_references_apart(re.sub(r"\n\s*\n", "\n\n", text))
         numbered.append(Citation(number, hit, passage, foundations, cautions))
     return numbered
 
@@ -216,7 +216,7 @@ def _for_the_model(citation: Citation) -> str:
     label = f"A reviewed claim ({hit.trust})" if hit.kind == "chunk" else f"From {shorten(hit.title, 120)}"
     standing = [each for each in citation.foundations if each.trust.startswith("blessed")][:3]
     notes = [*citation.cautions, *(f"It rests on: {each.text}" for each in standing)]
-    lines = [citations.with_references_apart(one_line(note)) for note in notes]
+    lines = [brackets.with_references_apart(one_line(note)) for note in notes]
     # Indented, no line of a source can pass for the start of another, or for the end of them all.
     passage = citation.passage.replace("\n", "\n    ")
     return "\n".join([f"[{citation.number}] {label}: {passage}", *lines])

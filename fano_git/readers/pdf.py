@@ -1,6 +1,5 @@
 """A PDF as Markdown: its pages are marked, and its outline becomes headings."""
 
-import ctypes
 import logging
 import re
 from collections import Counter, defaultdict
@@ -8,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import closing
 from itertools import groupby, pairwise
 from pathlib import Path
-from typing import NamedTuple
 
 import pypdfium2
 import pypdfium2.raw as pdfium
@@ -16,35 +14,21 @@ import pypdfium2.raw as pdfium
 from fano_git.core.errors import FanoError
 from fano_git.core.markdown import fenced
 from fano_git.core.text import one_line
+from fano_git.readers.pdf_lines import Line, lines_of, rejoined
 
 MAX_PAGES = 10_000
 
 _NUMBER = r"(?:(?:chapter|appendix|part|section)\s+)?(?:[A-Z]|[IVX]+|\d+)(?:\.\d+)*[.:]?\s+"
 _PAGE_NUMBER = re.compile(r"^\d{1,5}\b|\b\d{1,5}(?=(?: ?(?:/|of) ?\d+)?\]?$)")
 _PLACEHOLDER = re.compile(r"untitled|^microsoft \w+ -|[/\\]|\.\w{2,4}$|^\W*$", re.IGNORECASE)
-_LIGATURES = str.maketrans(dict(zip("ﬀﬁﬂﬃﬄ", ("ff", "fi", "fl", "ffi", "ffl"), strict=True)))
-_TYPEWRITER = re.compile(
-    rb"(?i:mono(?!type)|courier|consol|typewriter|menlo)|NimbusMon|(?:CM|SF|tx|t1x)S?L?(?:TT|tt)"
-)
 _LEADER = re.compile(r"(.*?\S) ?(?:\. ?){4,}+ ?(\w[\w ,–-]{0,30})")
 _COUNTED_HEADING = re.compile(
     r"(?:problem|exercise|question|task|step|slide|lecture|lesson|chapter|section|figure|table|week|day) \d+"
     r"|(?:\D+ )?(?:19|20)\d\d(?: \D+)?",
     re.IGNORECASE,
 )
-_BROKEN = re.compile(r"(?<!\w)(\w*+)\ufffe(?=(\w*))")
-_MAY_BE_RAISED = re.compile(r"(?<=[\w)])[-−]?\d+")
-_RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _STAMP_LINES = 4
 _HEADROOM = 1.35  # the gap between paragraphs, over that between lines
-
-
-class Line(NamedTuple):
-    text: str
-    top: float
-    size: float  # of its type
-    code: bool = False
-    level: int = 0  # as a heading
 
 
 def read(path: Path) -> tuple[str, list[str], list[int]]:
@@ -54,7 +38,7 @@ def read(path: Path) -> tuple[str, list[str], list[int]]:
         with pypdfium2.PdfDocument(path) as pdf:
             if len(pdf) > MAX_PAGES:
                 raise FanoError(f"a PDF is limited to {MAX_PAGES:,} pages. Split it.")
-            pages = [list(_lines(pdf, number)) for number in range(len(pdf))]
+            pages = [list(lines_of(pdf, number)) for number in range(len(pdf))]
             scanned = [number + 1 for number in _wordless(pages) if _is_picture(pdf, number)]
             title = one_line(pdf.get_metadata_value("Title"))
             headings = list(_outline(pdf))
@@ -65,7 +49,7 @@ def read(path: Path) -> tuple[str, list[str], list[int]]:
     with_text = {n for n, page in enumerate(pages, 1) if any(len(line.text) > 8 for line in page)}
     if 4 * len(with_text.difference(scanned)) < max(1, len(pages)):
         raise FanoError("this PDF is scanned: its pages are pictures with no text. Run OCR on it first.")
-    pages = _rejoined(pages)
+    pages = rejoined(pages)
     title = _largest(pages[0]) if _PLACEHOLDER.search(title) else title
     lines = [line for page in pages for line in page if line.text]
     if sum(line.code for line in lines) > 0.8 * len(lines):  # a typescript, and no listing
@@ -86,61 +70,6 @@ def _outline(pdf: pypdfium2.PdfDocument) -> Iterator[tuple[int, str, int]]:
             yield number, name, mark.level
 
 
-def _lines(pdf: pypdfium2.PdfDocument, number: int) -> Iterator[Line]:
-    with closing(pdf[number]) as page, closing(page.get_textpage()) as letters:
-        offset = 0
-        for raw in letters.get_text_range().split("\r\n"):
-            spelt = one_line(_with_exponents(raw, letters, offset))
-            if text := re.sub("[\x00-\x08\x0b-\x1f]", "", spelt).translate(_LIGATURES):
-                indexes = [
-                    pdfium.FPDFText_GetCharIndexFromTextIndex(letters, offset + n) for n in _samples(raw)
-                ]
-                bottom = top = 0
-                if indexes[0] >= 0:
-                    _, bottom, _, top = letters.get_charbox(indexes[0], loose=True)
-                yield Line(text, top, top - bottom, all(_is_typewritten(letters, n) for n in indexes))
-                # PDFium joins the halves of a hyphenated word with U+FFFE, and so the two lines as well.
-                yield from [Line("", top, 0)] * raw.count("\ufffe")
-            offset += len(raw.encode("utf-16-le", errors="replace")) // 2 + len("\r\n")
-
-
-def _with_exponents(line: str, letters: pypdfium2.PdfTextPage, offset: int) -> str:
-    """As bare text, a million would read as 106."""
-
-    def box(place: int) -> tuple[float, float]:
-        index = pdfium.FPDFText_GetCharIndexFromTextIndex(letters, offset + place)
-        _, bottom, _, top = letters.get_charbox(index, loose=True) if index >= 0 else (0, 0, 0, 0)
-        return bottom, top - bottom
-
-    def spelt(digits: re.Match[str]) -> str:
-        base, size = box(digits.start() - 1)
-
-        def is_raised(place: int) -> bool:
-            bottom, height = box(place)
-            return 0 < height < 0.9 * size and bottom > base + 0.2 * size
-
-        if not is_raised(digits.end() - 1):
-            return digits[0]
-        first = next(filter(is_raised, range(*digits.span())))
-        return line[digits.start() : first] + line[first : digits.end()].translate(_RAISED)
-
-    return _MAY_BE_RAISED.sub(spelt, line)
-
-
-def _rejoined(pages: list[list[Line]]) -> list[list[Line]]:
-    """A hyphen at the end of a line stays if it belongs to a name, an address or a compound."""
-    words = set(re.findall(r"\w+(?:-\w+)?", " ".join(line.text for page in pages for line in page).lower()))
-
-    def joined(broken: re.Match[str]) -> str:
-        first, second = broken.groups()
-        token = broken.string[max(0, broken.start() - 200) : broken.end()].rpartition(" ")[2]
-        compound = f"{first}-{second}".lower() in words and f"{first}{second}".lower() not in words
-        in_a_name = second[:1].isdigit() or (second[:1].isupper() and not first.isupper()) or "/" in token
-        return f"{first}-" if compound or in_a_name else first
-
-    return [[line._replace(text=_BROKEN.sub(joined, line.text)) for line in page] for page in pages]
-
-
 def _wordless(pages: list[list[Line]]) -> list[int]:
     """The pages with no words of their own, though a library may have stamped each."""
     said = [{re.sub(r"[\d\W]", "", line.text) for line in page} - {""} for page in pages]
@@ -157,17 +86,6 @@ def _is_picture(pdf: pypdfium2.PdfDocument, number: int) -> bool:
         return any(
             (right - left) * (top - bottom) > 0.7 * width * height for left, bottom, right, top in boxes
         )
-
-
-def _samples(line: str) -> tuple[int, int, int]:
-    """The places of the first letter, of one near the middle, and of the last."""
-    return len(line) - len(line.lstrip()), line.find(" ", len(line) // 2) + 1, len(line.rstrip()) - 1
-
-
-def _is_typewritten(letters: pypdfium2.PdfTextPage, index: int) -> bool:
-    font = ctypes.create_string_buffer(128)
-    pdfium.FPDFText_GetFontInfo(letters, index, font, len(font), None)
-    return bool(_TYPEWRITER.search(font.value))
 
 
 def _largest(page: list[Line]) -> str:
