@@ -114,6 +114,12 @@ def test_contents_footnotes_and_listings_are_no_sections():
     assert [title for _, title in titles(text)] == ["First", "Second"]
 
 
+def test_a_numbered_heading_with_nothing_below_it_joins_the_next():
+    long = prose("plane", 50)
+    text = f"1. Scope\n\n{long}\n\n2. Method\n\n2.1. Data\n\n{long}"
+    assert [title for _, title in titles(text)] == ["1. Scope", "2. Method > 2.1. Data"]
+
+
 def test_latex_is_cut_at_its_sections():
     body = prose("plane")
     text = f"\\title{{Planes}}\n\n\\section{{One}}\n{body}\n\n# a comment\n\\section*[2]{{Two}}\n{body}"

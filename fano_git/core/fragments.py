@@ -85,11 +85,12 @@ def _with_text(text: str, proposed: Iterable[Fragment]) -> Iterator[tuple[Fragme
     starts = {0: Fragment(0, "")} | {each.start: each for each in sorted(proposed)}
     bare = None
     for fragment, (start, end) in zip(starts.values(), pairwise([*starts, len(text)]), strict=True):
+        is_bare = _BARE.fullmatch(text, start, end) or text[start:end].strip() == fragment.title
         if bare:
             # At the very start it is the document's own title, which need not be said again.
             above = "" if bare.start == 0 and fragment.title else bare.title
             fragment = bare._replace(title=heading_text(" > ".join(filter(None, [above, fragment.title]))))
-        bare = fragment if end < len(text) and _BARE.fullmatch(text, start, end) else None
+        bare = fragment if end < len(text) and is_bare else None
         if not bare:
             yield fragment, end
 
