@@ -185,9 +185,9 @@ def test_each_item_of_an_answer_is_compared_with_its_source(answer, doubted):
     assert len(doubts) == len(doubted) and all(map(str.__contains__, doubts, doubted))
 
 
-@given(st.lists(st.sampled_from([*"[]129,- a`$\n", "\n\n", "[1]", "[9]", "the ", "(Source 1)"]), max_size=20))
+@given(st.lists(st.sampled_from([*"[]129,- a`$\n", "\n\n", "[1]", "[9]", "the ", "(Source 1)"]), max_size=30))
 def test_nothing_that_is_streamed_is_later_taken_back(pieces):
-    checker, answer = Citations(["a[9]", "[9,1]"]), "".join(pieces)
+    checker, answer = Citations(["a[9]", "[1,9] [9,1]"]), "".join(pieces)
     shown = [checker.checked(settled(answer[:end])) for end in range(len(answer) + 1)]
     assert all(checker.checked(answer).startswith(each) for each in shown)
 

@@ -105,9 +105,11 @@ class Session:
     def _rate(self, chunk_id: str, key: str) -> None:
         decision = self._base.rate(chunk_id, _RATINGS[key], reason=self._reason)
         # Blessing mends no foundation, so the chunk stays up for `c`.
-        self._record(decision, f"Rated {_RATINGS[key]}:", stay=key == "b" and self._flawed(chunk_id))
+        self._record(
+            decision, f"Rated {_RATINGS[key]}:", stay=key == "b" and self._needs_confirming(chunk_id)
+        )
 
-    def _flawed(self, chunk_id: str) -> bool:
+    def _needs_confirming(self, chunk_id: str) -> bool:
         graph = self._base.chunks().graph
         return graph.needs_confirming(graph.chunks[chunk_id])
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Mapping
 
-from fano_git.core.chunk import Chunk, awaited_id, waiting_for, with_items, without_items
+from fano_git.core.chunk import Chunk, awaits, waiting_for, with_items, without_items
 from fano_git.core.graph import Graph
 from fano_git.core.text import one_line
 
@@ -96,4 +96,4 @@ def repointed(chunk: Chunk, old: str, keeper: Chunk) -> Chunk:
 
 
 def _not_awaiting(chunk: Chunk, below: str) -> tuple[str, ...]:
-    return tuple(entry for entry in chunk.pending_dependencies if awaited_id(entry, [below]) != below)
+    return tuple(entry for entry in chunk.pending_dependencies if not awaits(entry, below))

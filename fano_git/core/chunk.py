@@ -140,6 +140,10 @@ def awaited_id(entry: str, known: Container[str]) -> str | None:
     return None
 
 
+def awaits(entry: str, chunk_id: str) -> bool:
+    return awaited_id(entry, [chunk_id]) == chunk_id
+
+
 def with_items(items: tuple[str, ...], *added: str) -> tuple[str, ...]:
     """A sorted list stays sorted, so two branches write the same bytes. Any other keeps its order."""
     result = list(items)

@@ -1,7 +1,7 @@
 """Folding duplicates into one chunk."""
 
 from fano_git.core.cascade import repointed
-from fano_git.core.chunk import DISCARD, Chunk, Merged, awaited_id, with_items
+from fano_git.core.chunk import DISCARD, Chunk, Merged, awaits, with_items
 from fano_git.core.errors import FanoError
 from fano_git.core.links import Links
 from fano_git.core.wording import contradicts
@@ -47,8 +47,7 @@ def merge(links: Links, keep: str, duplicates: list[str]) -> None:
 
 def _is_relied_on(name: str, keep: str, links: Links) -> bool:
     return any(
-        name in (*chunk.depends_on, *chunk.weakened_by)
-        or any(awaited_id(each, [name]) == name for each in chunk.waits)
+        name in (*chunk.depends_on, *chunk.weakened_by) or any(awaits(each, name) for each in chunk.waits)
         for chunk in links.chunks.values()
         if chunk.id != keep
     )

@@ -152,8 +152,7 @@ ATTACK = caseless(
     r"(?:\b(?:is|are|was|were)|['’]s) (?:\w+ )?"
     + one_of("""
         wrong / incorrect / false / mistaken / flawed / invalid / untrue / unsupported / unfounded
-        misleading / overstated / spurious / numerology / (?:a|mere) coincidence
-        an? (?:error|mistake)
+        misleading / overstated / spurious / numerology / (?:a|mere) coincidence / an? (?:error|mistake)
     """)
     + r"\b(?! (?:positive|negative))",
     r"(?:\bnot|n['’]t) (?:quite |actually )?(?:true|correct|right|accurate|hold|follow|justified|the case)\b",

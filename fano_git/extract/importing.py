@@ -70,10 +70,15 @@ def run(
         importer = _Importer(transaction, known, selection, progress)
         dropped = {repository.root / path: path for path in known.dropped if sources.is_readable(path)}
         adopted = []
-        ignored = repository.ignored(thread_file.FOLDER) if paths is None else set()
-        for private in sorted(ignored.intersection(dropped.values())):
-            importer.result.skipped.append(Skipped(private, "git ignores it; name it to import it"))
-        for path in [each for each in dropped if dropped[each] not in ignored] if paths is None else paths:
+        ignored: set[str] = set()
+        if paths is None:
+            ignored = repository.ignored(thread_file.FOLDER)
+            for private in sorted(ignored.intersection(dropped.values())):
+                importer.result.skipped.append(Skipped(private, "git ignores it; name it to import it"))
+            chosen: Iterable[Path] = [path for path, name in dropped.items() if name not in ignored]
+        else:
+            chosen = paths
+        for path in chosen:
             name = dropped.get(path.resolve())
             # The time of its commit, unlike the time now, is the same in every clone that adopts it.
             pushed = name and repository.git.ask("log", "-1", "--format=%cI", "--", name)

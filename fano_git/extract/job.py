@@ -143,8 +143,9 @@ class Job:
 def _attacks_on(earlier: list[Chunk], source: Source) -> Iterator[str]:
     """A conversation that has grown may take back what was extracted from it before."""
     for chunk in earlier:
-        attack = chunk.quote and attack_on(chunk.insight, chunk.quote, chunk.source_exchange_indices, source)
-        if attack and chunk.rating != DISCARD:
+        if not chunk.quote or chunk.rating == DISCARD:
+            continue
+        if attack := attack_on(chunk.insight, chunk.quote, chunk.source_exchange_indices, source):
             yield f"{chunk.id} ({RATING_NAMES[chunk.rating]}) is {attack}"
 
 

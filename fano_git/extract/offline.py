@@ -148,15 +148,18 @@ def _asserted(passages: list[Passage]) -> Iterator[tuple[int, Passage]]:
     for position, passage in enumerate(passages):
         if english.SUPPOSITION.match(passage.text):
             supposing = passage.block
-        if passage.lead_in.endswith("?"):
-            framed = passage.marker.isalpha() and bool(english.QUIZ.search(passage.lead_in))
-        else:
-            framed = bool(english.NOT_ASSERTED.search(passage.lead_in))
-        framed = framed or bool(english.NOT_ASSERTED.search(passage.heading))
         if (
             passage.whole
             and passage.block != supposing
-            and not framed
+            and not _is_framed(passage)
             and not english.ATTACK.search(english.CORRECTION.sub("", passage.text))
         ):
             yield position, passage
+
+
+def _is_framed(passage: Passage) -> bool:
+    if english.NOT_ASSERTED.search(passage.heading):
+        return True
+    if passage.lead_in.endswith("?"):
+        return passage.marker.isalpha() and bool(english.QUIZ.search(passage.lead_in))
+    return bool(english.NOT_ASSERTED.search(passage.lead_in))

@@ -34,13 +34,7 @@ def read(record: Record) -> Chunk:
     source = text(values.get("source_thread_id"))
     values["source_thread_id"] = source and thread_id(source)
     values["id"] = _usable(text(values.get("id")) or new_id(source, insight))
-    edges, described = values.get("depends_on"), []
-    if isinstance(edges, list) or _DESCRIPTION.search(text(edges)):
-        named = [
-            text(edge) for edge in (edges if isinstance(edges, list) else [edges]) if edge not in (None, "")
-        ]
-        described = list(filter(_DESCRIPTION.search, named))
-        values["depends_on"] = [_usable(edge) for edge in named if edge not in described]
+    values["depends_on"], described = _dependencies(values.get("depends_on"))
     if any(key.lower() == "idea_text" for key in record):
         values["extracted_by"] = NEUTRAL
     chunk = Chunk(insight, **read_fields(CHUNK_FIELDS, values.get))
@@ -48,6 +42,15 @@ def read(record: Record) -> Chunk:
     if chunk.monolithic or atomicity.fault(insight):
         return chunk._replace(monolithic=True)
     return chunk if "\n" not in insight or "$$" in insight else chunk._replace(insight=one_line(insight))
+
+
+def _dependencies(edges: object) -> tuple[object, list[str]]:
+    """The ids, and the descriptions that were written in the place of one."""
+    if not isinstance(edges, list):
+        return ([], [text(edges)]) if _DESCRIPTION.search(text(edges)) else (edges, [])
+    named = [text(edge) for edge in edges if edge not in (None, "")]
+    described = list(filter(_DESCRIPTION.search, named))
+    return [_usable(edge) for edge in named if edge not in described], described
 
 
 def _usable(name: str) -> str:

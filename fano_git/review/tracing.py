@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from fano_git.core.chunk import ID, RATING_NAMES, Chunk, awaited_id
+from fano_git.core.chunk import ID, RATING_NAMES, Chunk, awaits
 from fano_git.core.errors import FanoError
 from fano_git.core.graph import Graph
 from fano_git.core.text import one_line
@@ -85,7 +85,7 @@ def impact(chunk: Chunk, graph: Graph) -> Impact:
         other.id
         for other in graph.chunks.values()
         if chunk.id not in other.weakened_by
-        and any(awaited_id(entry, [chunk.id]) == chunk.id for entry in other.pending_dependencies)
+        and any(awaits(entry, chunk.id) for entry in other.pending_dependencies)
     ]
     indirect = [name for name in graph.above(chunk.id) if name not in nearest]
     return Impact(

@@ -147,8 +147,11 @@ class Repository:
 
     def ignored(self, folder: str) -> set[str]:
         """The files there that the user keeps out of git."""
+        return self.untracked(folder, "--ignored")
+
+    def untracked(self, folder: str, *options: str) -> set[str]:
         return set(
-            self.git.records("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", folder)
+            self.git.records("ls-files", "-z", "--others", "--exclude-standard", *options, "--", folder)
         )
 
     def keep_original(self, path: str) -> None:

@@ -87,8 +87,8 @@ def carry_out(actions: list[Action], repository: Repository, settings: Settings)
         for action in actions:
             perform(action, layout, repository, settings)
         tree_files.save(layout, transaction)
-        new = set(repository.git.records("ls-files", "-z", "--others", "--exclude-standard", "--", TREES))
-        for path in new.intersection(each.documents[0] for each in actions if each.kind == "adopt"):
+        adopted = {each.documents[0] for each in actions if each.kind == "adopt"}
+        for path in adopted & repository.untracked(TREES) if adopted else ():
             repository.keep_original(path)  # it may lose a secret
             transaction.adopt(path)
         # Dropped first, or after a kill in the commit the next run would refuse the plan as out of date.
